@@ -1,0 +1,133 @@
+"""A simulated city network with three planted truths.
+
+The Harbour Line is neglected, punctuality drives satisfaction most, and a cleaning programme
+lifts satisfaction in the last quarter.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from ..results import Codes, Floats
+from ..survey import Codebook, Level, Question, Survey
+from ..survey.codebook import Kind, Role
+from . import Example
+
+NEGLECTED_LINE = "Harbour Line"
+TOP_DRIVER = "punctuality"
+IMPROVED_AREA = "Comfort"
+
+SCALE = ("Very dissatisfied", "Dissatisfied", "Neither", "Satisfied", "Very satisfied")
+QUARTERS = ("2025 Q1", "2025 Q2", "2025 Q3", "2025 Q4")
+AGES = ("16–24", "25–44", "45–64", "65 or over")
+FREQUENCIES = ("Less than weekly", "1–4 days a week", "5 or more days a week")
+PURPOSES = ("Work", "Education", "Shopping", "Leisure")
+# line: mode, share of riders, how much better than usual its service is
+LINES = {
+    "Red Metro": ("Metro", 0.20, 0.15),
+    "Blue Metro": ("Metro", 0.16, 0.10),
+    "Park Tram": ("Tram", 0.14, 0.20),
+    "Crosstown Bus": ("Bus", 0.15, -0.05),
+    "Airport Bus": ("Bus", 0.10, 0.05),
+    "Valley Line": ("Rail", 0.12, 0.05),
+    NEGLECTED_LINE: ("Rail", 0.13, -0.60),
+}
+# name: label, area, how well it is rated, effect on the overall rating, share who can rate it
+ITEMS = {
+    TOP_DRIVER: ("Punctuality", "Reliability", -0.35, 0.80, 1.0),
+    "frequency": ("Frequency of services", "Reliability", 0.0, 0.30, 1.0),
+    "journey_time": ("Journey time", "Reliability", 0.3, 0.15, 1.0),
+    "connections": ("Connections", "Reliability", -0.1, 0.10, 0.65),
+    "cleanliness": ("Cleanliness on board", "Comfort", -0.1, 0.45, 1.0),
+    "crowding": ("Room to sit or stand", "Comfort", -0.4, 0.25, 1.0),
+    "stops": ("Condition of stops", "Comfort", 0.0, 0.15, 1.0),
+    "temperature": ("Temperature on board", "Comfort", 0.2, 0.0, 1.0),
+    "live_times": ("Live departure times", "Information", 0.3, 0.10, 0.95),
+    "disruption": ("News during disruption", "Information", -0.5, 0.20, 0.60),
+    "signs": ("Signs and maps", "Information", 0.6, 0.0, 1.0),
+    "app": ("Journey planner app", "Information", 0.4, 0.05, 0.70),
+    "staff": ("Helpfulness of staff", "Staff and safety", 0.7, 0.15, 0.80),
+    "driving": ("Smooth driving", "Staff and safety", 0.6, 0.05, 1.0),
+    "safety_day": ("Feeling safe by day", "Staff and safety", 1.0, 0.10, 1.0),
+    "safety_night": ("Feeling safe at night", "Staff and safety", 0.1, 0.15, 0.55),
+    "value": ("Value for money", "Fares and access", -0.1, 0.30, 1.0),
+    "tickets": ("Buying a ticket", "Fares and access", 0.7, 0.05, 1.0),
+    "step_free": ("Step-free access", "Fares and access", 0.3, 0.05, 0.45),
+    "parking": ("Park and ride", "Fares and access", 0.0, 0.0, 0.25),
+}
+
+
+def simulate_city(riders: int = 4000, seed: int = 7) -> Survey:
+    random = np.random.default_rng(seed)
+    modes, line_shares, line_quality = zip(*LINES.values(), strict=True)
+    quarter = np.arange(riders) * len(QUARTERS) // riders
+    line = random.choice(len(LINES), riders, p=line_shares)
+    age = random.choice(len(AGES), riders, p=[0.15, 0.33, 0.30, 0.22])
+    has_car = (random.random(riders) < 0.55).astype(np.int8)
+    mode_names = tuple(dict.fromkeys(modes))
+    mode = np.array([mode_names.index(name) for name in modes])[line]
+    frequency = random.choice(len(FREQUENCIES), riders, p=[0.2, 0.35, 0.45])
+    purpose = random.choice(len(PURPOSES), riders, p=[0.45, 0.15, 0.18, 0.22])
+    columns = [
+        _column("quarter", "Quarter", "ordinal", "other", QUARTERS, quarter),
+        _column("line", "Line", "nominal", "attribute", tuple(LINES), line),
+        _column("mode", "Mode", "nominal", "attribute", mode_names, mode),
+        _column("age", "Age", "ordinal", "attribute", AGES, age),
+        _column("car", "Could go by car", "nominal", "attribute", ("No", "Yes"), has_car),
+        _column("travels", "Travels", "ordinal", "attribute", FREQUENCIES, frequency),
+        _column("purpose", "Trip purpose", "nominal", "attribute", PURPOSES, purpose),
+    ]
+
+    mood = 0.5 * random.standard_normal(riders) + np.array(line_quality)[line]
+    mood += 0.25 * (has_car - 0.5) + 0.2 * (age == len(AGES) - 1)
+    areas = dict.fromkeys(item[1] for item in ITEMS.values())
+    feeling = {area: mood + 0.5 * random.standard_normal(riders) for area in areas}
+    feeling[IMPROVED_AREA] += 1.2 * (quarter == len(QUARTERS) - 1)
+    overall = random.logistic(size=riders)
+    for name, (label, area, standing, effect, can_rate) in ITEMS.items():
+        latent = standing + feeling[area] + 0.7 * random.standard_normal(riders)
+        rating = _cut(latent, [-2.0, -1.15, -0.35, 0.9])
+        overall += effect * (rating - 2.6)
+        rating[random.random(riders) > can_rate] = len(SCALE)
+        question, answers = _column(name, label, "ordinal", "item", SCALE, rating)
+        columns.append((question.replace(area=area, grid="Service"), answers))
+
+    recommend = _cut(overall + 2 * random.standard_normal(riders), np.linspace(-10, 3.2, 10))
+    points = [str(point) for point in range(11)]
+    rating = _cut(overall, [-5.8, -3.4, -1.2, 2.4])
+    columns += [
+        _column("overall", "Overall satisfaction", "ordinal", "outcome", SCALE, rating),
+        _column("recommend", "Would recommend", "ordinal", "outcome", points, recommend),
+    ]
+    # Young riders answer less often than they travel, so they are weighted up.
+    weight = np.array([1.5, 1.1, 0.9, 0.65])[age] * random.lognormal(0, 0.15, riders)
+    table = pd.DataFrame({question.name: answers for question, answers in columns})
+    table["weight"] = weight / weight.mean()
+    questions = (*(q for q, _ in columns), Question(name="weight", label="Weight", kind="weight"))
+    codebook = Codebook(questions=questions, outcome="overall", weight="weight", wave="quarter")
+    return Survey(table, codebook)
+
+
+def _cut(latent: Floats, thresholds: Sequence[float] | Floats) -> Codes:
+    return np.searchsorted(thresholds, latent)
+
+
+def _column(
+    name: str, label: str, kind: Kind, role: Role, scale: Sequence[str], codes: Codes
+) -> tuple[Question, pd.Categorical]:
+    """A question and its answers; the code after the scale's last means "Not applicable"."""
+    opt_out = ("Not applicable",) if role == "item" else ()
+    levels = tuple(Level(label=point, answers=(point,)) for point in scale)
+    question = Question(
+        name=name, label=label, kind=kind, role=role, levels=levels, no_answer=opt_out
+    )
+    return question, pd.Categorical.from_codes(codes, pd.Index([*scale, *opt_out]))
+
+
+EXAMPLE = Example(
+    title="City network (simulated)",
+    description="4,000 simulated riders rate seven lines over four quarters. One line is "
+    "neglected, one item matters most, and something changed in the last quarter.",
+    survey=simulate_city,
+)

@@ -1,0 +1,72 @@
+"""What every result shares: errors, findings and the tidy table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import ndtr, ndtri
+
+Floats = NDArray[np.float64]
+Codes = NDArray[np.signedinteger[Any]]
+Mask = NDArray[np.bool_]
+
+MINIMUM_BASE = 30
+"""Under this many answers a figure reads "too few to say"."""
+
+Z95 = float(ndtri(0.975))
+
+
+class SurveyError(ValueError):
+    """A problem the user can mend. The message names what was found and the next step."""
+
+
+class DoubtError(SurveyError):
+    """An analysis needs a column whose reading has not been confirmed."""
+
+    def __init__(self, doubt: str) -> None:
+        how = "Settle it on the Questions page, with a saved codebook, or with survey.confirm()."
+        super().__init__(f"{doubt} {how}")
+        self.doubt = doubt
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A remark on a result, kept as data so that pages, reports and notebooks show the same."""
+
+    code: str
+    message: str
+    severity: Literal["note", "warning"] = "warning"
+
+
+def tidy(
+    terms: Sequence[str], estimate: ArrayLike, std_error: ArrayLike, **columns: Any
+) -> pd.DataFrame:
+    """The standard table of estimates, with 95% Wald intervals and two-sided tests of zero."""
+    value, error = np.asarray(estimate, float), np.asarray(std_error, float)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        p_value = 2 * ndtr(-np.abs(value / error))
+    return pd.DataFrame(
+        {
+            "term": terms,
+            **columns,
+            "estimate": value,
+            "std_error": error,
+            "conf_low": value - Z95 * error,
+            "conf_high": value + Z95 * error,
+            "p_value": p_value,
+        }
+    )
+
+
+def holm(p_values: ArrayLike) -> Floats:
+    """P-values corrected for their number by Holm's method. Missing ones are not counted."""
+    from statsmodels.stats.multitest import multipletests  # slow to import
+
+    corrected = np.array(p_values, float)
+    tested = np.isfinite(corrected)
+    if tested.any():
+        corrected[tested] = multipletests(corrected[tested], method="holm")[1]
+    return corrected

@@ -1,0 +1,81 @@
+"""Descriptive measures with design-based errors."""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+import pandas as pd
+
+from ..progress import report_progress
+from ..results import MINIMUM_BASE, Z95, Floats
+from .sample import Sample, analysis
+from .variables import Variable
+from .weights import Weights
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """One figure with its 95% interval and the number of answers behind it."""
+
+    estimate: float
+    std_error: float
+    conf_low: float
+    conf_high: float
+    base: int
+
+    @property
+    def too_few(self) -> bool:
+        return self.base < MINIMUM_BASE
+
+
+def mean_of(values: Floats, weights: Weights) -> Estimate:
+    """The weighted mean of the values that are not NaN."""
+    answered = ~np.isnan(values)
+    values, weights = values[answered], weights.take(answered)
+    if weights.base < 2:
+        return Estimate(np.nan, np.nan, np.nan, np.nan, weights.base)
+    total = weights.values.sum()
+    mean = float(weights.values @ values / total)
+    error = float(np.sqrt(weights.covariance_of_total((values - mean)[:, None])[0, 0]) / total)
+    return Estimate(mean, error, mean - Z95 * error, mean + Z95 * error, weights.base)
+
+
+def share_of(flags: Floats, weights: Weights) -> Estimate:
+    """The weighted share of ones, with Wilson's interval at the design's effective size."""
+    mean = mean_of(flags, weights)
+    share, spread = mean.estimate, mean.estimate * (1 - mean.estimate)
+    if np.isnan(share):
+        return mean
+    varies = spread > 1e-12 and mean.std_error > 0
+    size = spread / mean.std_error**2 if varies else weights.take(~np.isnan(flags)).effective_size
+    low, high = wilson(np.array(share), np.array(size))
+    return Estimate(share, mean.std_error, float(low), float(high), mean.base)
+
+
+def wilson(share: Floats, size: Floats) -> tuple[Floats, Floats]:
+    """Wilson's 95% interval. statsmodels has it too, behind a second's worth of imports."""
+    pull = Z95**2 / size
+    centre = (share + pull / 2) / (1 + pull)
+    half = np.sqrt(np.abs(share * (1 - share)) * pull + pull**2 / 4) / (1 + pull)
+    return np.maximum(centre - half, 0), np.minimum(centre + half, 1)
+
+
+def satisfied_share(variable: Variable, weights: Weights) -> Estimate:
+    """The share of those who answered whose rating counts as satisfied."""
+    return share_of(variable.satisfied, weights)
+
+
+def shares(variable: Variable, weights: Weights) -> Floats:
+    """The weighted share of each level among those who answered; zeros if nobody did."""
+    counts = variable.counts(weights.values)
+    return counts / (counts.sum() or 1.0)
+
+
+@analysis(effort=0.5)
+def item_satisfaction(sample: Sample) -> pd.DataFrame:
+    """The share satisfied with each item, as a tidy table with its ``label`` and ``base``."""
+    rows = []
+    for done, item in enumerate(sample.items):
+        report_progress(done / len(sample.items), "Counting answers")
+        share = satisfied_share(sample.variable(item.name), sample.weights)
+        rows.append({"term": item.name, "label": item.label} | vars(share))
+    return pd.DataFrame(rows, columns=["term", "label", *(f.name for f in fields(Estimate))])

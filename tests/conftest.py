@@ -1,0 +1,22 @@
+import os
+import tempfile
+
+import pytest
+from hypothesis import settings
+from threadpoolctl import threadpool_limits
+
+from analytics.examples.city import simulate_city
+from analytics.survey import Sample, Selection
+
+HOME = tempfile.TemporaryDirectory(prefix="ridelens-tests-", ignore_cleanup_errors=True)
+os.environ["RIDELENS_HOME"] = HOME.name
+threadpool_limits(1)
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def city():
+    """The simulated example, with its outcome and weight chosen."""
+    survey = simulate_city()
+    return Sample(survey, Selection.default_for(survey.codebook))
