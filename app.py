@@ -1,0 +1,33 @@
+"""Builds the Dash app. ``server`` is its WSGI application."""
+
+from pathlib import Path
+
+import dash
+
+# Mantine needs React 19, and Dash has no public switch for it: hence the pin on Dash.
+dash._dash_renderer._set_react_version("19.2.4")
+
+from components.shell import shell  # noqa: E402
+from pages._routing import load_pages, show_error  # noqa: E402
+from workspace.server import create_server  # noqa: E402
+
+server = create_server()
+app = dash.Dash(
+    __name__,
+    server=server,
+    assets_folder=str(Path(__file__).parent / "assets"),
+    title="RideLens",
+    update_title=None,
+    suppress_callback_exceptions=True,
+    on_error=show_error,
+    health_endpoint="health",
+    enable_mcp=False,
+)
+app.index_string = app.index_string.replace("<html>", '<html lang="en">')
+app.layout = shell()
+load_pages()
+
+if __name__ == "__main__":
+    from workspace.serving import serve
+
+    serve(server)

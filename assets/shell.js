@@ -1,0 +1,27 @@
+// The header and the URL follow each other.
+window.dash_clientside = Object.assign(window.dash_clientside || {}, {
+  shell: {
+    showHeader(shown) {
+      if (shown.title) document.title = `${shown.title} · RideLens`;
+      // Naming the project in the URL keeps this tab on it, whatever other tabs open.
+      if (shown.pin && !location.search.includes("project=")) {
+        history.replaceState(null, "", location.pathname + shown.query);
+      }
+      return [...shown.options, ...shown.values];
+    },
+
+    followHeader(...values) {
+      const shown = values.pop();
+      const names = ["project", "outcome", "weight", "wave", "filter"];
+      const changed = names.findIndex(
+        (_, i) => values[i] != null && JSON.stringify(values[i]) !== JSON.stringify(shown.values[i])
+      );
+      if (changed < 0) return;
+      const query = new URLSearchParams(changed === 0 ? "" : shown.query);
+      query.delete(names[changed]);
+      [values[changed]].flat().forEach((value) => query.append(names[changed], value));
+      history.pushState(null, "", `${location.pathname}?${query}`);
+      window.dispatchEvent(new CustomEvent("_dashprivate_pushstate"));
+    },
+  },
+});

@@ -1,0 +1,1 @@
+"""Speed and memory beside the peers. Each module with a ``measure()`` is one benchmark."""

@@ -1,0 +1,76 @@
+"""Timing, peak memory and R, for every benchmark."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+import tracemalloc
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass
+class Row:
+    """One case: our seconds, each peer's seconds (None where it is absent) and the target."""
+
+    case: str
+    seconds: float
+    peers: dict = field(default_factory=dict)
+    times_faster: float | None = None
+    """Target: at least this many times faster than the fastest peer."""
+    within: float | None = None
+    """Target: at most this many seconds."""
+    note: str = ""
+
+
+def best_of(work, repeats=5, budget=4.0):
+    """The least seconds of several runs; fewer runs once they have taken `budget` seconds."""
+    times = []
+    while len(times) < repeats and sum(times) < budget:
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def peak_megabytes(work):
+    """The most that Python and NumPy held at once during the work, beyond what they had."""
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1e6
+
+
+def r_seconds(frame, packages, calls, setup="", repeats=5, budget=4.0):
+    """`best_of` in R for each {name: call}, with the frame as `d`. None without R."""
+    rscript = shutil.which(os.environ.get("RIDELENS_RSCRIPT", "Rscript"))
+    if rscript is None:
+        return dict.fromkeys(calls)
+    timed = "\n".join(f"best(function() {{ {call} }})" for call in calls.values())
+    with tempfile.TemporaryDirectory() as folder:
+        frame.to_csv(Path(folder) / "d.csv", index=False)
+        script = f"""
+            for (p in c({", ".join(map(repr, packages))})) library(p, character.only = TRUE)
+            d <- read.csv("d.csv", stringsAsFactors = TRUE, na.strings = "")
+            {setup}
+            best <- function(work) {{
+              times <- c()
+              while (length(times) < {repeats} && sum(times) < {budget}) {{
+                start <- Sys.time()
+                work()
+                times <- c(times, as.numeric(Sys.time() - start, units = "secs"))
+              }}
+              cat("\\nseconds", min(times), "\\n")
+            }}
+            {timed}"""
+        (Path(folder) / "time.R").write_text(script)
+        one_thread = os.environ | {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+        done = subprocess.run(
+            [rscript, "time.R"], cwd=folder, env=one_thread, capture_output=True, text=True
+        )
+    if done.returncode:
+        print(f"R failed: {done.stderr.strip()[-300:]}")
+    found = [float(s.split()[1]) for s in done.stdout.splitlines() if s.startswith("seconds ")]
+    return dict.fromkeys(calls) | dict(zip(calls, found, strict=False))

@@ -1,0 +1,100 @@
+"""The building blocks of a page: a sentence, then a chart, then the table."""
+
+import base64
+from collections.abc import Iterable
+from typing import Any
+
+import dash_mantine_components as dmc
+import plotly.graph_objects as go
+from dash import dcc, html
+from dash.development.base_component import Component
+
+from analytics.results import Finding
+
+from .figures import CONFIG
+from .tables import Table, csv_bytes
+
+
+def card(title: str | None, *children: Any, **props: Any) -> Component:
+    heading = [html.H2(title)] if title else []
+    return html.Section([*heading, *children], className="card", **props)
+
+
+def lead(*sentence: Any) -> Component:
+    """The result in words, before any chart."""
+    return html.P(list(sentence), className="lead")
+
+
+def note(*text: Any) -> Component:
+    """Small print: a base, a method, an assumption."""
+    return html.P(list(text), className="note")
+
+
+def term(word: str, meaning: str) -> Component:
+    """A term of art, explained on hover and on focus."""
+    return html.Span(word, className="term", tabIndex=0, **_data(meaning=meaning))
+
+
+def columns(*children: Any) -> Component:
+    """Side by side where there is room."""
+    return html.Div(list(children), className="columns")
+
+
+def controls(*children: Any) -> Component:
+    return html.Div(list(children), className="controls")
+
+
+def folded(summary: str, *children: Any) -> Component:
+    return html.Details([html.Summary(summary), *children], className="folded")
+
+
+def notice(*message: Any, severity: str = "note") -> Component:
+    """A boxed remark: a "note", a "warning" or an "error"."""
+    role = "alert" if severity == "error" else "note"
+    return html.Div(list(message), className=f"notice {severity}-notice", role=role)
+
+
+def findings(found: Iterable[Finding]) -> Component:
+    return html.Div([notice(f.message, severity=f.severity) for f in found], className="findings")
+
+
+def chart(figure: go.Figure, **props: Any) -> Component:
+    height = figure.layout.height or 360
+    return dcc.Graph(
+        figure=figure,
+        config=CONFIG,
+        responsive=True,
+        style={"height": height},
+        **props,
+    )
+
+
+def table(shown: Table) -> Component:
+    """A table of results with its CSV download."""
+    cells = shown.cells
+    link = "data:text/csv;base64," + base64.b64encode(csv_bytes(shown.values)).decode()
+    right = " ".join(f"right-{i + 1}" for i, numeric in enumerate(shown.numeric) if numeric)
+    grid = dmc.Table(data={"head": shown.headings, "body": cells}, className=right)
+    return html.Div(
+        [
+            html.Div(grid, className="table-scroll", tabIndex=0),
+            html.A("Download CSV", href=link, download=f"{shown.title}.csv", className="download"),
+        ],
+        className="table",
+    )
+
+
+def dropzone(id: str, prompt: str, hint: str = "") -> Component:
+    """Streams a file to the server, then puts its upload id in the ``data`` of the store ``id``."""
+    area = html.Button(
+        [html.Strong(prompt), html.Span(hint, className="note")],
+        id=f"{id}-area",
+        className="dropzone",
+        **_data(store=id),
+    )
+    progress = dmc.Progress(id=f"{id}-progress", value=0, display="none", mt="xs")
+    return html.Div([area, progress, dcc.Store(id=id)])
+
+
+def _data(**values: str) -> dict[str, Any]:
+    return {f"data-{name}": value for name, value in values.items()}

@@ -1,0 +1,114 @@
+"""Chart forms that several pages and the reports share."""
+
+import html
+import textwrap
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+from numpy.typing import ArrayLike
+
+from . import words
+from .theme import BAD, GOOD, INK, MUTED, rating_colours
+
+CONFIG: dict[str, Any] = {
+    "showSendToCloud": False,
+    "displaylogo": False,
+    "modeBarButtons": [["toImage"]],
+    "toImageButtonOptions": {"filename": "ridelens-chart", "scale": 2},
+}
+
+
+def label(text: object, width: int = 38) -> str:
+    """Users' text for any place in a chart: wrapped, and inert to Plotly's tags and templates."""
+    lines = textwrap.wrap(str(text), width) or [""]
+    inert = {ord("%"): "&#37;", ord("$"): "&#36;"}
+    return "<br>".join(html.escape(line, quote=False).translate(inert) for line in lines)
+
+
+def rows_layout(labels: Sequence[object], row_height: int = 30, extra: int = 90) -> dict[str, Any]:
+    """Layout for one labelled row at each of y = 0, 1, 2..., from the top. Labels may repeat."""
+    ticks = [label(text) for text in labels]
+    lines = max((tick.count("<br>") + 1 for tick in ticks), default=1)
+    return {
+        "height": extra + len(ticks) * max(row_height, 17 * lines + 6),
+        "yaxis": {
+            "tickvals": list(range(len(ticks))),
+            "ticktext": ticks,
+            "range": [len(ticks) - 0.5, -0.5],
+            "showgrid": False,
+            "zeroline": False,
+        },
+    }
+
+
+def estimates_chart(
+    labels: Sequence[object],
+    table: pd.DataFrame,
+    title: str,
+    *,
+    write: Callable[[float], str] = words.number,
+    scale: float = 1,
+    bars: bool = True,
+    null: float = 0,
+) -> go.Figure:
+    """A tidy table as bars or dots with intervals, grey where the interval includes ``null``."""
+    value, low, high = (table[c].to_numpy(float) for c in ("estimate", "conf_low", "conf_high"))
+    colours = np.select([low > null, high < null], [GOOD, BAD], MUTED).tolist()
+    rows = list(range(len(value)))
+    shared = {
+        "x": value * scale,
+        "y": rows,
+        "marker": {"color": colours} | ({} if bars else {"size": 10}),
+        "error_x": {
+            "array": (high - value) * scale,
+            "arrayminus": (value - low) * scale,
+            "color": INK,
+            "thickness": 1.2,
+            "width": 0,
+        },
+        "hovertext": [
+            f"{label(name)}<br>{write(v)} ({words.interval(a, b, write)})"
+            for name, v, a, b in zip(labels, value, low, high, strict=True)
+        ],
+        "hoverinfo": "text",
+    }
+    marks = go.Bar(orientation="h", **shared) if bars else go.Scatter(mode="markers", **shared)
+    figure = go.Figure(marks, rows_layout(labels) | {"xaxis": {"title": title}})
+    values = {"tickvals": rows, "ticktext": [write(v) for v in value], "side": "right"}
+    figure.update_layout(
+        showlegend=False, yaxis2=rows_layout(labels)["yaxis"] | values | {"overlaying": "y"}
+    )
+    return figure.add_scatter(x=[None], y=[None], yaxis="y2")
+
+
+def ratings_chart(
+    labels: Sequence[object], shares: ArrayLike, levels: Sequence[str], *, centre: float = 0
+) -> go.Figure:
+    """A stacked bar of ratings per row. The first ``centre`` levels (2.5, say) go left of 0."""
+    table = np.atleast_2d(np.asarray(shares, float))
+    left = table @ np.clip(centre - np.arange(len(levels)), 0, 1)
+    starts = np.cumsum(table, axis=1) - table - left[:, None]
+    bars = [
+        go.Bar(
+            name=label(level, 60),
+            orientation="h",
+            x=table[:, index],
+            base=starts[:, index],
+            y=list(range(len(table))),
+            marker={"color": colour},
+            text=[words.percent(share, 0) if share >= 0.05 else "" for share in table[:, index]],
+            textposition="inside",
+            insidetextanchor="middle",
+            textangle=0,
+            hovertext=[f"{label(level)}: {words.percent(share)}" for share in table[:, index]],
+            hoverinfo="text",
+        )
+        for index, (level, colour) in enumerate(
+            zip(levels, rating_colours(len(levels)), strict=True)
+        )
+    ]
+    axis = {"showticklabels": False, "showgrid": False, "zeroline": bool(centre)}
+    return go.Figure(bars, rows_layout(labels, 34, 70) | {"barmode": "overlay", "xaxis": axis})

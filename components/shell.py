@@ -1,0 +1,82 @@
+"""The frame around every page: navigation, and the header with what all pages share."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import dcc, html
+from dash.development.base_component import Component
+
+from .theme import MANTINE
+
+HEADER = ("project", "outcome", "weight", "wave", "filter")
+
+
+def shell() -> Component:
+    def select(name: str, **props: Any) -> Component:
+        kind = dmc.MultiSelect if name == "filter" else dmc.Select
+        if name != "filter":
+            props["allowDeselect"] = False
+        dropdown = {"width": 340, "position": "bottom-start"}
+        return kind(
+            id=f"header-{name}",
+            label=name.capitalize(),
+            className=f"header-{name}",
+            size="xs",
+            comboboxProps=dropdown,
+            **props,
+        )
+
+    header = html.Header(
+        [
+            select("project"),
+            select("outcome", searchable=True, placeholder="None"),
+            select("weight"),
+            select("wave"),
+            select("filter", searchable=True, placeholder="Everyone", limit=400),
+            dmc.ColorSchemeToggle(
+                lightIcon=html.Span("☀"),
+                darkIcon=html.Span("☾"),
+                variant="default",
+                **{"aria-label": "Switch between light and dark"},
+            ),
+        ],
+        className="header",
+    )
+    return dmc.MantineProvider(
+        [
+            dcc.Location(id="url", refresh=False),
+            dcc.Store(id="header-shown"),
+            dcc.Store(id="edited"),
+            dmc.NotificationContainer(id="notifications", position="bottom-right"),
+            html.Div([html.Nav(id="nav"), header, html.Main(id="page")], className="shell"),
+        ],
+        theme=MANTINE,
+        defaultColorScheme="auto",
+    )
+
+
+def navigation(links: Iterable[tuple[str, str, str, bool]]) -> list[Component]:
+    """Links as (group, name, address, whether it is the page in view)."""
+    children: list[Component] = [html.Div("RideLens", className="brand")]
+    groups: list[str] = []
+    for group, name, address, current in links:
+        if group not in groups:
+            groups.append(group)
+            children.append(html.Div(group, className="nav-group"))
+        children.append(dcc.Link(name, href=address, className="current" if current else ""))
+    return children
+
+
+def job_status(job_id: str, active: bool, progress: float, message: str) -> Component:
+    """Progress with Cancel while a job runs; afterwards why it stopped, with Run again."""
+    action = "cancel" if active else "retry"
+    button = dmc.Button(
+        "Cancel" if active else "Run again",
+        id={"type": "job", "action": action, "id": job_id},
+        variant="default",
+        size="xs",
+    )
+    bar = dmc.Progress(value=max(100 * progress, 4), animated=True, **{"aria-label": "Progress"})
+    text = html.P(message or "Working…", role="status")
+    return html.Div([text, bar if active else None, button], className="card job")

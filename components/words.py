@@ -1,0 +1,71 @@
+"""Numbers as they are written in sentences and tables. A missing number is a dash, never NaN."""
+
+import math
+from collections.abc import Callable, Iterable
+
+from analytics.survey import Sample
+from analytics.survey.describe import Estimate
+
+DASH = "–"
+TOO_FEW = "too few to say"
+
+
+def number(value: float | None, digits: int = 2, *, sign: bool = False) -> str:
+    if value is None or not math.isfinite(value):
+        return DASH
+    rounded = round(value, digits) + 0.0
+    return f"{rounded:{'+' if sign and rounded else ''},.{digits}f}".replace("-", "−")
+
+
+def count(value: float | None) -> str:
+    return number(value, 0)
+
+
+def percent(share: float | None, digits: int = 1) -> str:
+    return DASH if share is None or not math.isfinite(share) else f"{number(100 * share, digits)}%"
+
+
+def points(difference: float | None, digits: int = 1, *, sign: bool = False) -> str:
+    """A difference of shares in percentage points, without the unit."""
+    return DASH if difference is None else number(100 * difference, digits, sign=sign)
+
+
+def p_value(p: float | None) -> str:
+    if p is not None and p < 0.001:
+        return "< 0.001"
+    return number(p, 2 if p is not None and p >= 0.1 else 3)
+
+
+def p_phrase(p: float | None) -> str:
+    text = p_value(p)
+    return f"p {text}" if text.startswith("<") else f"p = {text}"
+
+
+def interval(low: float, high: float, write: Callable[[float], str] = number) -> str:
+    return f"{write(low)} to {write(high)}" if math.isfinite(low + high) else DASH
+
+
+def share(estimate: Estimate, digits: int = 1) -> str:
+    return TOO_FEW if estimate.too_few else percent(estimate.estimate, digits)
+
+
+def listing(words: Iterable[str], joiner: str = "and") -> str:
+    *most, last = list(words) or [""]
+    return f"{', '.join(most)} {joiner} {last}" if most else last
+
+
+def plural(amount: float, noun: str) -> str:
+    return f"{count(amount)} {noun}{'' if amount == 1 else 's'}"
+
+
+def basis(sample: Sample, base: float | None = None) -> str:
+    """Base, weight, wave and filter in one line, to stand under a result."""
+    selection, codebook = sample.selection, sample.codebook
+    weight = selection.weight
+    parts = [
+        f"Base: {plural(sample.weights.base if base is None else base, 'respondent')}",
+        f"weighted by {codebook[weight].label}" if weight else "unweighted",
+        (selection.wave or "all waves") if codebook.wave else "",
+        *(condition.words(codebook) for condition in selection.filters),
+    ]
+    return " · ".join(filter(None, parts))

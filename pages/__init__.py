@@ -1,0 +1,1 @@
+"""One page a module. Importing a module registers its page and callbacks."""

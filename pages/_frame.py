@@ -1,0 +1,157 @@
+"""What every page is built with: ``page``, ``panel`` with its ``slot``, and ``action``."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any, Literal
+
+import dash_mantine_components as dmc
+from dash import (
+    Input,
+    Output,
+    State,
+    callback,
+    ctx,
+    dcc,
+    get_relative_path,
+    html,
+    no_update,
+    set_props,
+)
+from dash.development.base_component import Component
+from dash.exceptions import PreventUpdate
+
+from analytics import SurveyError
+from analytics.results import DoubtError
+from components import blocks
+from components.shell import job_status
+from workspace.files import new_id
+from workspace.identity import owner_id
+from workspace.jobs import UnfinishedJob
+from workspace.view import View, open_view
+
+Render = Callable[..., Any]
+Group = Literal["Data", "Decide", "Analyse"]
+
+
+@dataclass(frozen=True)
+class Page:
+    path: str
+    name: str
+    group: Group | None
+    order: int
+    purpose: str
+    layout: Callable[[View], Any]
+
+
+PAGES: dict[str, Page] = {}
+
+
+def page(
+    path: str, name: str, group: Group | None, order: int, purpose: str
+) -> Callable[[Render], Render]:
+    """Register ``layout(view)``, which returns controls and slots at once and computes nothing.
+
+    It runs again whenever the URL changes. A page with no group is left out of the navigation.
+    """
+
+    def register(layout: Render) -> Render:
+        PAGES[path] = Page(path, name, group, order, purpose, layout)
+        return layout
+
+    return register
+
+
+def slot(id: str) -> Component:
+    """Where the panel of this id appears. It is a skeleton until then."""
+    timer = dcc.Interval(id=f"{id}-poll", interval=150, n_intervals=0, max_intervals=0)
+    return html.Div([html.Div(html.Div(className="skeleton"), id=id, className="panel"), timer])
+
+
+def panel(id: str, *dependencies: Input | State) -> Callable[[Render], Render]:
+    """Fill a slot with ``render(view, *values)``, again after each input change or saved edit.
+
+    A job shows as progress until its result is there, and a ``SurveyError`` as its message.
+    """
+
+    def register(render: Render) -> Render:
+        @callback(
+            output=[Output(id, "children"), Output(f"{id}-poll", "max_intervals")],
+            inputs={
+                "query": State("view", "data"),
+                "polls": Input(f"{id}-poll", "n_intervals"),
+                "_edited": Input("edited", "data"),
+                "values": list(dependencies),
+            },
+        )
+        def fill(query: str, polls: int, _edited: str, values: list[Any]) -> list[Any]:
+            try:
+                return [render(open_view(owner_id(), query), *values), no_update]
+            except UnfinishedJob as job:
+                # One more tick at a time, so that a slow answer is never overtaken and dropped.
+                status = job_status(job.id, job.active, job.progress, job.message)
+                return [status, polls + 1 if job.active else no_update]
+            except SurveyError as error:
+                return [problem(error, query), no_update]
+
+        return render
+
+    return register
+
+
+def action(*dependencies: Output | Input | State) -> Callable[[Render], Render]:
+    """Run ``act(view, *values)`` when the user works a control, and never when it merely appears.
+
+    A ``SurveyError`` becomes a notification. After saving something, call ``refresh()``.
+    """
+
+    def register(act: Render) -> Render:
+        @callback(*dependencies, State("view", "data"), prevent_initial_call=True)
+        @wraps(act)
+        def run(*values: Any) -> Any:
+            if all(change["value"] is None for change in ctx.triggered):
+                raise PreventUpdate
+            return act(open_view(owner_id(), values[-1]), *values[:-1])
+
+        return act
+
+    return register
+
+
+def refresh() -> None:
+    """Redraw the header and every panel, after an edit was saved."""
+    set_props("edited", {"data": new_id()})
+
+
+def go_to(path: str, query: str) -> None:
+    set_props("url", {"pathname": get_relative_path(path), "search": query})
+
+
+def link(view: View, path: str, text: Any, **props: Any) -> Component:
+    """A link to another page that keeps the header's choices."""
+    return dcc.Link(text, href=get_relative_path(path) + view.query(), **props)
+
+
+def remembered(view: View) -> dict[str, Any]:
+    """Props that make a control keep its value in this tab, for this project."""
+    return {"persistence": view.project.id, "persistence_type": "session"}
+
+
+def notify(message: str, *, error: bool = False) -> None:
+    shown = {
+        "action": "show",
+        "id": new_id(),
+        "message": message,
+        "color": "red" if error else "ride",
+        "autoClose": False if error else 5000,
+        "closeButtonProps": {"aria-label": "Close"},
+    }
+    set_props("notifications", {"sendNotifications": [shown]})
+
+
+def problem(error: SurveyError, query: str) -> Component:
+    if not isinstance(error, DoubtError):
+        return blocks.notice(str(error), severity="error")
+    address = get_relative_path("/questions") + query
+    way = dmc.Anchor("Confirm it on the Questions page", href=address, display="block", mt="xs")
+    return blocks.notice(error.doubt, way, severity="warning")

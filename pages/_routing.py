@@ -1,0 +1,151 @@
+"""From the URL to the page in view, the navigation and the header."""
+
+import importlib
+import logging
+import pkgutil
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from dash import (
+    ALL,
+    ClientsideFunction,
+    Input,
+    Output,
+    State,
+    callback,
+    clientside_callback,
+    ctx,
+    dcc,
+    get_relative_path,
+    html,
+    strip_relative_path,
+)
+
+from analytics import SurveyError
+from analytics.survey import Condition
+from components import blocks
+from components.shell import HEADER, navigation
+from workspace import jobs
+from workspace.identity import owner_id
+from workspace.projects import list_projects
+from workspace.view import View, filter_text, open_view
+
+from ._frame import PAGES, action, notify, problem, refresh
+
+MOST_FILTER_LEVELS = 250
+
+
+def load_pages() -> None:
+    for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
+        importlib.import_module(f"pages.{module.name}")
+
+
+def show_error(error: Exception) -> None:
+    """Whatever goes wrong in a callback, the user is told and the page stays as it was."""
+    if isinstance(error, SurveyError):
+        notify(str(error), error=True)
+    elif isinstance(error, jobs.UnfinishedJob):
+        notify("That result is still being worked out. Try again in a moment.")
+    else:
+        logging.getLogger(__name__).error("A callback failed", exc_info=error)
+        notify("Something went wrong on the server. Your work is saved.", error=True)
+
+
+@callback(
+    Output("page", "children"),
+    Output("nav", "children"),
+    Output("header-shown", "data"),
+    Input("url", "pathname"),
+    Input("url", "search"),
+)
+def show_page(pathname: str, query: str) -> tuple[Any, Any, dict[str, Any]]:
+    current = PAGES.get(f"/{strip_relative_path(pathname)}")
+    title = current.name if current else "Page not found"
+    view = None
+    try:
+        view = open_view(owner_id(), query)
+        view.selection  # noqa: B018 - a damaged link is reported here, once
+        content = current.layout(view) if current else blocks.lead("Choose a page from the menu.")
+    except SurveyError as error:
+        content = problem(error, query)
+    usable = view if view and "selection" in vars(view) else open_view(owner_id(), None)
+    listed = sorted((page for page in PAGES.values() if page.group), key=lambda page: page.order)
+    links = [
+        (str(page.group), page.name, get_relative_path(page.path) + usable.query(), page is current)
+        for page in listed
+    ]
+    heading = [html.H1(title), html.P(current.purpose if current else "")]
+    body = [html.Div(heading, className="page-heading"), dcc.Store("view", data=usable.query())]
+    # The key makes React start the page afresh rather than reuse the last one's controls.
+    shown = html.Div([*body, html.Div(content, className="page-body")], key=pathname + query)
+    return shown, navigation(links), _header(usable) | {"title": title, "pin": usable is view}
+
+
+@callback(
+    Output("header-shown", "data", allow_duplicate=True),
+    Input("edited", "data"),
+    State("view", "data"),
+    prevent_initial_call=True,
+)
+def show_edited_header(_edited: str, query: str) -> dict[str, Any]:
+    return _header(open_view(owner_id(), query))
+
+
+def _header(view: View) -> dict[str, Any]:
+    codebook, selection = view.codebook, view.selection
+    questions = [question for question in codebook.questions if not question.excluded]
+    ratings = sorted(
+        (q for q in questions if q.kind == "ordinal" and q.role in ("outcome", "item")),
+        key=lambda question: question.role != "outcome",
+    )
+    conditions = [
+        Condition(column=question.name, levels=(level,))
+        for question in codebook.with_role("attribute")
+        if len(question.levels) <= MOST_FILTER_LEVELS and question.kind in ("ordinal", "nominal")
+        for level in question.labels
+    ]
+    filters = {}
+    for condition in (*selection.filters, *conditions):
+        filters[filter_text(condition)] = condition.column
+        with suppress(SurveyError):
+            filters[filter_text(condition)] = condition.words(codebook)
+    weights = [q for q in questions if q.kind == "weight" or q.name == selection.weight]
+    waves = codebook[codebook.wave].labels if codebook.wave else ()
+    options = {
+        "project": {project.id: project.name for project in list_projects(owner_id())},
+        "outcome": {question.name: question.label for question in ratings},
+        "weight": {"": "Unweighted"} | {question.name: question.label for question in weights},
+        "wave": {"": "All waves" if waves else "One wave"} | {wave: wave for wave in waves},
+        "filter": filters,
+    }
+    values = [view.project.id, selection.outcome, selection.weight or "", selection.wave or ""]
+    return {
+        "query": view.query(),
+        "values": [*values, [filter_text(condition) for condition in selection.filters]],
+        "options": [
+            [{"value": value, "label": label} for value, label in options[name].items()]
+            for name in HEADER
+        ],
+    }
+
+
+clientside_callback(
+    ClientsideFunction("shell", "showHeader"),
+    *(Output(f"header-{name}", prop) for prop in ("data", "value") for name in HEADER),
+    Input("header-shown", "data"),
+    prevent_initial_call=True,
+)
+clientside_callback(
+    ClientsideFunction("shell", "followHeader"),
+    *(Input(f"header-{name}", "value") for name in HEADER),
+    State("header-shown", "data"),
+    prevent_initial_call=True,
+)
+
+
+@action(Input({"type": "job", "action": ALL, "id": ALL}, "n_clicks"))
+def cancel_or_retry(view: View, _clicks: list[int]) -> None:
+    clicked = ctx.triggered_id
+    (jobs.cancel if clicked["action"] == "cancel" else jobs.forget)(owner_id(), clicked["id"])
+    refresh()

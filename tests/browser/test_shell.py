@@ -1,0 +1,21 @@
+def test_a_first_visit_shows_the_simulated_example_and_the_upload_area(visitor):
+    page = visitor.open().page
+    assert "simulated" in page.locator("#header-project").input_value()
+    assert page.locator("#survey-file-area").is_visible()
+
+
+def test_the_header_lives_in_the_url(visitor):
+    visitor.open("/questions").choose("header-wave", "2025 Q4").choose(
+        "header-weight", "Unweighted"
+    )
+    visitor.page.reload()
+    assert visitor.settle().page.locator("#header-weight").input_value() == "Unweighted"
+    visitor.page.go_back()
+    assert visitor.settle().page.locator("#header-weight").input_value() == "Weight"
+    assert visitor.page.locator("#header-wave").input_value() == "2025 Q4"
+
+
+def test_two_sessions_never_see_each_others_projects(visit):
+    first = visit().open("/questions")
+    other = visit().open(first.page.url.removeprefix(first.address))
+    assert "not yours" in other.text

@@ -1,0 +1,72 @@
+import time
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from analytics.results import Finding
+from analytics.survey import Selection
+from analytics.survey.describe import item_satisfaction
+from workspace import codec, jobs
+from workspace.documents import StaleWriteError
+from workspace.files import new_id
+from workspace.projects import SURVEY, NoSuchProjectError
+from workspace.settings import settings
+from workspace.view import open_view
+
+
+@pytest.fixture
+def view():
+    return open_view(new_id(), None)
+
+
+def test_a_project_opens_only_for_its_owner(view):
+    with pytest.raises(NoSuchProjectError):
+        open_view(new_id(), view.query())
+
+
+def test_a_stale_write_is_refused_and_edits_can_be_undone(view):
+    project, first = view.project, view.saved.revision
+    project.save_codebook(view.codebook.replace(outcome="recommend"), first)
+    with pytest.raises(StaleWriteError):
+        project.save_codebook(view.codebook.replace(weight=None), first)
+    project.documents.undo(SURVEY, first + 1)
+    assert project.stored_survey().value.codebook == view.codebook
+    assert not project.stored_survey().can_undo
+
+
+def test_results_follow_the_selection_and_the_codebook(view):
+    def punctuality(query):
+        sample = open_view(view.project.owner_id, query).sample
+        return item_satisfaction(sample).set_index("term").estimate["punctuality"]
+
+    usual = punctuality(view.query())
+    assert punctuality(view.query(weight="")) != usual
+    stricter = view.codebook["punctuality"].replace(satisfied_points=1)
+    view.project.save_codebook(view.codebook.with_questions(stricter), view.saved.revision)
+    assert punctuality(view.query()) < usual
+
+
+def test_a_job_gives_the_same_result_as_a_direct_call(view, city, monkeypatch):
+    monkeypatch.setattr(settings(), "inline_effort", 0)
+    deadline = time.monotonic() + 120
+    while True:
+        try:
+            result = item_satisfaction(view.sample)
+            break
+        except jobs.UnfinishedJob as job:
+            assert job.active and time.monotonic() < deadline
+    pd.testing.assert_frame_equal(result, item_satisfaction(city))
+
+
+def test_stored_values_come_back_whole_and_foreign_types_are_refused(view):
+    table = pd.DataFrame({"term": ["a"], "estimate": [np.nan]})
+    value = {1: (Finding("code", "text"), np.arange(3), table, view.sample, np.float64(2))}
+    finding, array, again, sample, number = codec.decode(
+        codec.encode(value), view.sample.results.sample
+    )[1]
+    assert (finding, array.tolist(), number) == (Finding("code", "text"), [0, 1, 2], 2.0)
+    assert again.equals(table)
+    assert sample.selection == Selection.default_for(view.codebook)
+    with pytest.raises(TypeError):
+        codec.product_object("os:system")

@@ -1,0 +1,1 @@
+"""Owners, projects, stored results and jobs."""
