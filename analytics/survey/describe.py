@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..progress import report_progress
-from ..results import MINIMUM_BASE, Z95, Floats
+from ..results import MINIMUM_BASE, Z95, Floats, tidy
 from .sample import Sample, analysis
 from .variables import Variable
 from .weights import Weights
@@ -68,6 +68,32 @@ def shares(variable: Variable, weights: Weights) -> Floats:
     """The weighted share of each level among those who answered; zeros if nobody did."""
     counts = variable.counts(weights.values)
     return counts / (counts.sum() or 1.0)
+
+
+def means_by(values: Floats, groups: Variable, weights: Weights) -> pd.DataFrame:
+    """Each group's mean and ``base``, and its ``difference`` from everyone else with ``p_value``.
+
+    The test measures spread around the overall mean, so that a group in which everybody
+    answered alike is not taken for a certain one. An empty group's figures are NaN.
+    """
+    used = ~np.isnan(values) & groups.answered
+    values, groups, weights = values[used], groups.take(used), weights.take(used)
+    count, totals = len(groups.question.levels), groups.counts(weights.values)
+    sums = groups.counts(weights.values * values)
+    bases = (groups.counts() if weights.sampling else totals).round().astype(int)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        means, rest = sums / totals, totals.sum() - totals
+        difference = means - (sums.sum() - sums) / rest
+        variance = np.full(count, np.nan)
+        if (totals > 0).sum() > 1:
+            spread = weights.covariance_of_group_totals(
+                values - sums.sum() / totals.sum(), groups.values, count
+            )
+            own, shared = np.diag(spread), spread.sum(axis=1) - np.diag(spread)
+            others = spread.sum() - own - 2 * shared
+            variance = own / totals**2 + others / rest**2 - 2 * shared / (totals * rest)
+    test = tidy(groups.question.labels, difference, np.sqrt(np.abs(variance)))
+    return test[["term", "p_value"]].assign(estimate=means, difference=difference, base=bases)
 
 
 @analysis(effort=0.5)

@@ -1,6 +1,7 @@
 """Weights and the sampling design. Unweighted is the case of frequency weights of one."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -49,22 +50,34 @@ class Weights:
         u_c being the weighted total of cluster c and n_h the number of clusters in stratum h.
         A stratum with one cluster is centred on zero, which is conservative.
         """
-        if not self.sampling:
-            return (scores * self.values[:, None]).T @ scores
         totals = scores * self.values[:, None]
+        return self._between_units(totals) if self.sampling else totals.T @ scores
+
+    def covariance_of_group_totals(self, scores: Floats, groups: Codes, count: int) -> Floats:
+        """``covariance_of_total`` where each row's one score stands in its group's column."""
+        totals = scores * self.values
+        if not self.sampling:
+            return np.diag(np.bincount(groups, totals * scores, count))
+        if self.strata is None and self.clusters is None and len(totals) > 1:
+            return np.diag(np.bincount(groups, totals**2, count)) * len(totals) / (len(totals) - 1)
+        rows = np.arange(len(totals))
+        return self._between_units(_sparse(totals, rows, groups, (len(rows), count))).toarray()
+
+    def _between_units(self, totals: Any) -> Any:
+        """The design's covariance from each row's weighted scores, dense or sparse."""
+        if len(self.values) < 2 or (self.clusters is not None and not np.ptp(self.clusters)):
+            raise SurveyError("Standard errors need at least two respondents and two clusters.")
+        if self.strata is None and self.clusters is None:
+            rows, sums = len(totals), totals.sum(axis=0)
+            return (totals.T @ totals - np.outer(sums, sums) / rows) * (rows / (rows - 1))
         units, strata = self._units()
         if self.clusters is not None:
             totals = _sum_by(units, totals)
         sizes = np.bincount(strata)
-        if len(totals) < 2:
-            raise SurveyError("Standard errors need at least two respondents and two clusters.")
-        if len(sizes) == 1:
-            totals -= totals.mean(axis=0)
-            return totals.T @ totals * (len(totals) / (len(totals) - 1))
         several = sizes > 1
-        totals -= (_sum_by(strata, totals) * (several / sizes)[:, None])[strata]
-        totals *= np.sqrt(sizes / (sizes - several))[strata, None]
-        return totals.T @ totals
+        factor, sums = sizes / (sizes - several), _sum_by(strata, totals)
+        within = (totals * factor[strata, None]).T @ totals
+        return within - (sums * (several * factor / sizes)[:, None]).T @ sums
 
     def resample(self, random: np.random.Generator) -> Floats:
         """The weights of one bootstrap sample: whole clusters, drawn within their strata."""
@@ -91,5 +104,12 @@ class Weights:
         return units, strata[first]
 
 
-def _sum_by(groups: Codes, rows: Floats) -> Floats:
-    return np.column_stack([np.bincount(groups, column) for column in rows.T])
+def _sum_by(groups: Codes, rows: Any) -> Any:
+    size = len(groups)
+    return _sparse(np.ones(size), groups, np.arange(size), (int(groups.max()) + 1, size)) @ rows
+
+
+def _sparse(values: Floats, rows: Codes, columns: Codes, shape: tuple[int, int]) -> Any:
+    from scipy.sparse import csr_array  # only strata and clusters need it
+
+    return csr_array((values, (rows, columns)), shape)

@@ -1,0 +1,33 @@
+"""Stated importance against experience, as in SERVQUAL."""
+
+import pandas as pd
+
+from ..results import MINIMUM_BASE, Floats
+from ..survey import Sample, Variable, analysis
+from ..survey.describe import mean_of
+
+COLUMNS = ["term", "label", "rating", "importance", "estimate", "conf_low", "conf_high", "base"]
+
+
+@analysis(effort=0.5)
+def importance_gaps(sample: Sample) -> pd.DataFrame:
+    """Mean rating less mean stated importance among those who gave both, widest shortfall first.
+
+    Both are in points of the item's scale; importance on a scale of another length is stretched.
+    """
+    items, rows = {item.name: item for item in sample.items}, []
+    for question in sample.codebook.with_role("importance"):
+        if (item := items.get(question.importance_of or "")) is None or question.kind != "ordinal":
+            continue
+        rating = sample.variable(item.name).scores
+        importance = _stretched(sample.variable(question.name), len(item.levels))
+        gap = mean_of(rating - importance, sample.weights)
+        if gap.base >= MINIMUM_BASE:
+            rated = mean_of(rating + 0 * importance, sample.weights).estimate
+            means = {"rating": rated, "importance": rated - gap.estimate}
+            rows.append({"term": item.name, "label": item.label} | means | vars(gap))
+    return pd.DataFrame(rows, columns=COLUMNS).sort_values("estimate", ignore_index=True)
+
+
+def _stretched(variable: Variable, points: int) -> Floats:
+    return 1 + (variable.scores - 1) * (points - 1) / max(len(variable.question.levels) - 1, 1)

@@ -1,0 +1,45 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from analytics import Survey
+from analytics.briefing import headline
+from analytics.survey import Sample, as_sample
+
+
+def waves(frame, **options):
+    sample = as_sample(frame, "y", ["wave"], **options)
+    return Sample(Survey(frame, sample.codebook.replace(wave="wave")), sample.selection)
+
+
+def test_the_planted_change_is_real_and_the_quarters_before_it_are_not(city):
+    change = headline(city).satisfied.change
+    assert (change.later, change.is_real, change.estimate > 0) == ("2025 Q4", True, True)
+    assert not headline(city.replace(wave="2025 Q3")).satisfied.change.is_real
+    assert headline(city.replace(wave="2025 Q1")).satisfied.change is None
+
+
+def test_no_change_is_called_real_one_time_in_twenty():
+    random, real = np.random.default_rng(3), []
+    for _ in range(400):
+        columns = {"y": random.integers(1, 6, 600), "w": random.lognormal(0, 0.6, 600)}
+        sample = waves(pd.DataFrame(columns).assign(wave=["a", "b"] * 300), weights="w")
+        real.append(headline(sample).satisfied.change.is_real)
+    assert 0.025 < np.mean(real) < 0.075
+
+
+def test_a_wave_that_is_too_small_is_passed_over():
+    frame = pd.DataFrame({"y": [1, 5] * 45, "wave": ["a"] * 40 + ["b"] * 10 + ["c"] * 40})
+    satisfied = headline(waves(frame)).satisfied
+    assert satisfied.trend.estimate.isna().tolist() == [False, True, False]
+    assert (satisfied.change.earlier, satisfied.change.later) == ("a", "c")
+
+
+def test_a_promoter_score_needs_a_recommendation_from_zero_to_ten(city):
+    answers = city.survey.answers.recommend.astype(int)
+    net = np.average(1.0 * (answers >= 9) - (answers <= 6), weights=city.weights.values)
+    assert headline(city).promoters.overall.estimate == pytest.approx(net)
+    question = city.codebook["recommend"]
+    one_to_ten = question.replace(levels=question.levels[1:], no_answer=("0",))
+    survey = Survey(city.survey.answers, city.codebook.with_questions(one_to_ten))
+    assert headline(Sample(survey, city.selection)).promoters is None
