@@ -73,8 +73,8 @@ def shares(variable: Variable, weights: Weights) -> Floats:
 def means_by(values: Floats, groups: Variable, weights: Weights) -> pd.DataFrame:
     """Each group's mean and ``base``, and its ``difference`` from everyone else with ``p_value``.
 
-    The test measures spread around the overall mean, so that a group in which everybody
-    answered alike is not taken for a certain one. An empty group's figures are NaN.
+    The test's variance is the design's, but no less than the whole sample's spread implies: a
+    group that happens to answer alike is not a certain one. An empty group's figures are NaN.
     """
     used = ~np.isnan(values) & groups.answered
     values, groups, weights = values[used], groups.take(used), weights.take(used)
@@ -86,13 +86,16 @@ def means_by(values: Floats, groups: Variable, weights: Weights) -> pd.DataFrame
         difference = means - (sums.sum() - sums) / rest
         variance = np.full(count, np.nan)
         if (totals > 0).sum() > 1:
-            spread = weights.covariance_of_group_totals(
-                values - sums.sum() / totals.sum(), groups.values, count
-            )
+            centred = values - sums.sum() / totals.sum()
+            spread = weights.covariance_of_group_totals(centred, groups.values, count)
             own, shared = np.diag(spread), spread.sum(axis=1) - np.diag(spread)
             others = spread.sum() - own - 2 * shared
-            variance = own / totals**2 + others / rest**2 - 2 * shared / (totals * rest)
-    test = tidy(groups.question.labels, difference, np.sqrt(np.abs(variance)))
+            designed = own / totals**2 + others / rest**2 - 2 * shared / (totals * rest)
+            squares = groups.counts(weights.values**2) if weights.sampling else totals
+            noise = np.average(centred**2, weights=weights.values)
+            pooled = noise * (squares / totals**2 + (squares.sum() - squares) / rest**2)
+            variance = np.maximum(designed, pooled)
+    test = tidy(groups.question.labels, difference, np.sqrt(variance))
     return test[["term", "p_value"]].assign(estimate=means, difference=difference, base=bases)
 
 
