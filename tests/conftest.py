@@ -10,6 +10,7 @@ from analytics.survey import Sample, Selection
 
 HOME = tempfile.TemporaryDirectory(prefix="ridelens-tests-", ignore_cleanup_errors=True)
 os.environ["RIDELENS_HOME"] = HOME.name
+os.environ["RIDELENS_LOG_DETAILS"] = "1"
 threadpool_limits(1)
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")

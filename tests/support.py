@@ -47,8 +47,12 @@ def free_port():
         return listener.getsockname()[1]
 
 
+class Address(str):
+    process: subprocess.Popen
+
+
 @contextmanager
-def running(home, command=None, port=None, cwd=ROOT, **settings):
+def running(home, command=None, port=None, cwd=ROOT, output=None, **settings):
     """A RideLens server on loopback; yields its address. `{port}` in a command is filled in."""
     port = port or free_port()
     command = command or [sys.executable, "-m", "ridelens", "--no-browser", "--port", "{port}"]
@@ -57,9 +61,12 @@ def running(home, command=None, port=None, cwd=ROOT, **settings):
         [str(word).format(port=port) for word in command],
         cwd=cwd,
         env=os.environ | named,
+        stdout=output,
+        stderr=output,
         start_new_session=True,
     )
-    address = f"http://127.0.0.1:{port}"
+    address = Address(f"http://127.0.0.1:{port}")
+    address.process = process
     try:
         deadline = time.monotonic() + 90
         while not _answers(address):

@@ -58,8 +58,9 @@ class Weights:
         totals = scores * self.values
         if not self.sampling:
             return np.diag(np.bincount(groups, totals * scores, count))
-        if self.strata is None and self.clusters is None and len(totals) > 1:
-            return np.diag(np.bincount(groups, totals**2, count)) * len(totals) / (len(totals) - 1)
+        if self.strata is None and self.clusters is None and (size := len(totals)) > 1:
+            squares, sums = (np.bincount(groups, t, count) for t in (totals**2, totals))
+            return (np.diag(squares) - np.outer(sums, sums) / size) * (size / (size - 1))
         rows = np.arange(len(totals))
         return self._between_units(_sparse(totals, rows, groups, (len(rows), count))).toarray()
 
