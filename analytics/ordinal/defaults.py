@@ -1,0 +1,194 @@
+"""The two default models: the outcome on who riders are, and on how they rate each item."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..design import ModelSpec
+from ..results import Finding
+from ..survey import Question, Sample, Variable, analysis
+
+RATED_BY = 0.2
+ALIKE = 0.9
+RESPONDENTS_PER_EFFECT = 15
+MOST_EFFECTS = 80
+MOST_LEVELS = 30
+
+
+@dataclass(frozen=True)
+class DefaultModel:
+    spec: ModelSpec
+    left_out: dict[str, str]
+    """The labels of the questions that the model does without, and why."""
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        reasons: dict[str, list[str]] = {}
+        for label, reason in self.left_out.items():
+            reasons.setdefault(reason, []).append(f"“{label}”")
+        return tuple(
+            Finding("not_in_model", f"Not in the model ({reason}): {', '.join(labels)}.", "note")
+            for reason, labels in reasons.items()
+        )
+
+
+def riders_spec(sample: Sample) -> ModelSpec:
+    return riders_model(sample).spec
+
+
+def drivers_spec(sample: Sample) -> ModelSpec:
+    return drivers_model(sample).spec
+
+
+@analysis(effort=0.3)
+def drivers_model(sample: Sample) -> DefaultModel:
+    """Every item rated by at least a fifth of those with an outcome."""
+    variables, left_out = _usable(sample, sample.items)
+    return DefaultModel(ModelSpec(predictors=tuple(v.question.name for v in variables)), left_out)
+
+
+@analysis(effort=0.5)
+def riders_model(sample: Sample) -> DefaultModel:
+    """The rider and trip attributes, as far as the sample can bear them.
+
+    Rare levels are pooled, the commonest level is the baseline, and an attribute that another
+    implies (a line's mode) gives way to it. If there are still too many effects, the attributes
+    most related to the outcome are kept.
+    """
+    variables, left_out = _usable(sample, sample.attributes)
+    rated = sample.outcome.answered
+    weights = sample.weights.take(rated)
+    counted = None if weights.sampling else weights.values
+    fewest = int(np.clip(weights.base // 50, 5, 20))
+    merges, baselines, effects, grouped = {}, {}, {}, {}
+    for variable in variables:
+        name, labels = variable.question.name, np.array(variable.question.labels, object)
+        effects[name] = 1
+        if not variable.is_number:
+            counts = variable.counts(counted)
+            groups = _pooled(counts, fewest, ordered=variable.question.kind == "ordinal")
+            merges[name] = tuple(tuple(labels[group]) for group in groups if len(group) > 1)
+            baselines[name], effects[name] = labels[counts.argmax()], len(groups) - 1
+            recode = np.full(len(labels) + 1, len(groups))
+            for index, group in enumerate(groups):
+                recode[group] = index
+            grouped[name] = recode[variable.values]
+    scores = sample.outcome.scores[rated]
+    strength = {
+        v.question.name: _association(grouped.get(v.question.name), v, scores, weights.values)
+        for v in variables
+    }
+    room = min(max(weights.base // RESPONDENTS_PER_EFFECT, 1), MOST_EFFECTS)
+    kept: list[str] = []
+    for name in sorted(effects, key=lambda name: -strength[name]):
+        finer = [other for other in grouped if _gives_way(name, other, grouped, effects, room)]
+        label = sample.codebook[name].label
+        if not effects[name]:
+            left_out[label] = "nearly everyone answered alike"
+        elif finer:
+            left_out[label] = f"implied by “{sample.codebook[finer[0]].label}”"
+        elif sum(effects[other] for other in (*kept, name)) > room:
+            left_out[label] = "less related to the outcome, and there is no room for more"
+        else:
+            kept.append(name)
+    spec = ModelSpec(
+        predictors=tuple(name for name in effects if name in kept),
+        baselines={name: level for name, level in baselines.items() if name in kept},
+        merges={name: groups for name, groups in merges.items() if groups and name in kept},
+    )
+    return DefaultModel(spec, left_out)
+
+
+@analysis(effort=1)
+def alike_items(sample: Sample, spec: ModelSpec) -> tuple[tuple[str, str, float], ...]:
+    """Pairs of the model's ratings that correlate above 0.9, which are better averaged."""
+    names = [q.name for q in sample.items if q.name in spec.names and q.name not in spec.as_factors]
+    names = [name for name in names if len(spec.sources(name)) == 1]
+    if len(names) < 2:
+        return ()
+    some = slice(None, None, len(sample) // 50_000 | 1)
+    scores = np.array([sample.variable(name).take(some).scores for name in names])
+    given, scores = (~np.isnan(scores)).astype(float), np.nan_to_num(scores)
+    pairs, totals = given @ given.T, scores @ given.T
+    spread = pairs * (scores**2 @ given.T) - totals**2
+    scaling = np.sqrt(np.maximum(spread * spread.T, 1e-9))
+    correlation = (pairs * (scores @ scores.T) - totals * totals.T) / scaling
+    found = np.argwhere(np.triu((correlation > ALIKE) & (pairs >= 30), 1))
+    return tuple((names[one], names[other], float(correlation[one, other])) for one, other in found)
+
+
+def _usable(
+    sample: Sample, questions: tuple[Question, ...]
+) -> tuple[list[Variable], dict[str, str]]:
+    """The questions that enough of those with an outcome answered, and not all alike."""
+    rated = sample.outcome.answered
+    weights = sample.weights.take(rated)
+    counted = np.ones(len(weights.values)) if weights.sampling else weights.values
+    usable, left_out = [], {}
+    for question in questions:
+        variable = sample.variable(question.name).take(rated)
+        given = variable.values[variable.answered]
+        if not len(given) or counted @ variable.answered < RATED_BY * counted.sum() - 1e-9:
+            left_out[question.label] = f"answered by under {RATED_BY:.0%}"
+        elif given.min() == given.max():
+            left_out[question.label] = "everyone answered alike"
+        else:
+            usable.append(variable)
+    return usable, left_out
+
+
+def _pooled(counts: np.ndarray, fewest: int, ordered: bool) -> list[list[int]]:
+    """Levels in groups of at least ``fewest``: rare ones join a neighbour, or each other."""
+    groups = [[level] for level in np.flatnonzero(counts).tolist()]
+    if not ordered:
+        groups.sort(key=lambda group: -counts[group[0]])
+        common = min(int((counts >= fewest).sum()), MOST_LEVELS - 1)
+        rare = [level for (level,) in groups[common:]]
+        groups = groups[:common] + [rare] * bool(rare)
+    while len(groups) > 1:
+        sizes = np.array([counts[group].sum() for group in groups])
+        small = int(sizes.argmin())
+        if sizes[small] >= fewest and len(groups) <= MOST_LEVELS:
+            break
+        if not ordered:
+            break  # pooling a rare answer with a common one would misname the common one
+        beside = min((i for i in (small - 1, small + 1) if 0 <= i < len(groups)), key=sizes.item)
+        first = min(small, beside)
+        groups[first : first + 2] = [groups[first] + groups[first + 1]]
+    return groups
+
+
+def _association(
+    groups: np.ndarray | None, variable: Variable, scores: np.ndarray, weights: np.ndarray
+) -> float:
+    """The variance of the outcome explained, in standard deviations beyond chance."""
+    share = weights / weights.sum()
+    scores = scores - share @ scores
+    if groups is None:
+        centred = np.nan_to_num(variable.values - np.nanmean(variable.values))
+        explained, df = (share @ (centred * scores)) ** 2 / (share @ centred**2), 1
+    else:
+        sizes = np.bincount(groups, share)
+        explained = (np.bincount(groups, share * scores)[sizes > 0] ** 2 / sizes[sizes > 0]).sum()
+        df = max(np.count_nonzero(sizes) - 1, 1)
+    return float((len(scores) * explained / (share @ scores**2 or 1) - df) / np.sqrt(2 * df))
+
+
+def _gives_way(
+    name: str, other: str, grouped: dict[str, np.ndarray], effects: dict[str, int], room: int
+) -> bool:
+    """Whether ``other`` is a finer (or equal and earlier) grouping that all but fixes ``name``."""
+    order = list(effects)
+    if name not in grouped or not 0 < effects[name] <= effects[other] <= room:
+        return False
+    if effects[name] == effects[other] and order.index(other) >= order.index(name):
+        return False
+    coarse, fine = (grouped[key][:: len(grouped[key]) // 20_000 | 1] for key in (name, other))
+    width = effects[name] + 2
+    table = np.bincount(fine * width + coarse, minlength=(effects[other] + 2) * width)
+    table = table.reshape(-1, width)
+    misses_with, misses_without = (
+        len(fine) - table.max(axis=1).sum(),
+        len(fine) - table.sum(0).max(),
+    )
+    return bool(misses_with <= 0.02 * misses_without)

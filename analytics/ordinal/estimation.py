@@ -1,0 +1,173 @@
+"""Maximum likelihood from arrays: the way in for anything that refits."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.special import logit
+
+from ..design import PARTS, Rows
+from ..newton import Optimum, invert, maximise
+from ..results import Codes, Floats, Mask
+from ..survey import Weights
+from .likelihood import Likelihood
+from .model import Form, Prediction
+
+GAIN_PER_RESPONDENT = 1e-10
+PILOT_ROWS = 5000
+REASONED_STARTS = (0.9, 0.6, 0.3)
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """A maximum. The search used centred columns; all that is public here is in natural units."""
+
+    likelihood: Likelihood
+    optimum: Optimum
+
+    @property
+    def form(self) -> Form:
+        return self.likelihood.form
+
+    @property
+    def loglik(self) -> float:
+        return self.optimum.loglik
+
+    @property
+    def parameters(self) -> Floats:
+        return self._natural[0]
+
+    @property
+    def thresholds(self) -> Floats:
+        return self.parameters[self.form.slices["thresholds"]]
+
+    @property
+    def slopes(self) -> Floats:
+        return self.parameters[self.form.slices["location"]]
+
+    def predict(self, rows: Rows) -> Prediction:
+        return Prediction(self.form, self.parameters, rows)
+
+    def covariance(self, design: Weights | None = None) -> tuple[Floats, float]:
+        """The covariance and the effective number of parameters.
+
+        It is the inverse observed information, or the sandwich under a ``design`` whose values
+        are the weights of the fit.
+        """
+        covariance, size = invert(self.optimum.information), float(self.form.size)
+        if design is not None:
+            middle = design.covariance_of_total(self.likelihood.scores(self.optimum.parameters))
+            covariance, size = covariance @ middle @ covariance, float((covariance * middle).sum())
+        jacobian = self._natural[1]
+        return jacobian @ covariance @ jacobian.T, size
+
+    @cached_property
+    def _natural(self) -> tuple[Floats, Floats]:
+        return _moved(self.form, self.optimum.parameters, self.likelihood.centres, 1)
+
+
+def estimate(
+    rows: Rows,
+    answers: Codes,
+    weights: Floats,
+    link: str = "logit",
+    *,
+    points: int | None = None,
+    style: bool = False,
+    start: Floats | None = None,
+    held: Mask | None = None,
+) -> Solution:
+    """Maximise the weighted likelihood of ``answers``, which count from 0 on a scale of ``points``.
+
+    ``start`` is in the order of ``Form.slices``; coefficients marked ``held`` keep that value.
+    The columns must be linearly independent, and at least two points must have been chosen.
+    """
+    if not weights.all():
+        counted = weights > 0
+        rows, answers, weights = rows.take(counted), answers[counted], weights[counted]
+    totals = np.bincount(answers, weights, points or 0)
+    chosen = np.flatnonzero(totals)
+    widths = tuple(getattr(rows, part).shape[1] for part in PARTS)
+    form = Form(link, len(totals), tuple(chosen.tolist()), widths, style)
+    pilot = slice(None, None, max(1, min(len(answers) // PILOT_ROWS, 20)) | 1)
+    centres, reach = _standing(form, rows.take(pilot), centre_scale=held is None)
+    likelihood = Likelihood(form, rows, answers, weights, centres)
+
+    def climb(objective: Likelihood, begin: Floats) -> Optimum:
+        tolerance = GAIN_PER_RESPONDENT * float(objective.weights.sum())
+        return maximise(objective, begin, tolerance, reach=reach, held=held)
+
+    def best(objective: Likelihood) -> Optimum:
+        found = [climb(objective, begin) for begin in _starts(objective, totals[chosen], fixed)]
+        return max(found, key=lambda optimum: optimum.loglik)
+
+    begin = None if start is None else _moved(form, start, centres, -1)[0]
+    fixed = None if held is None else np.where(held, 0 if begin is None else begin, np.nan)
+    if begin is None and pilot.step > 1:
+        # A fit to a fraction of the rows saves half of the steps on all of them.
+        rough = best(Likelihood(form, rows.take(pilot), answers[pilot], weights[pilot], centres))
+        if rough.converged and not rough.diverging.any():
+            begin = rough.parameters
+    optimum = None if begin is None else climb(likelihood, begin)
+    if optimum is None or not optimum.converged:
+        again = best(likelihood)
+        optimum = again if optimum is None or again.loglik >= optimum.loglik else optimum
+    return Solution(likelihood, optimum)
+
+
+def _standing(form: Form, rows: Rows, centre_scale: bool) -> tuple[dict[str, Floats], Floats]:
+    """A central value for each column, and how far a unit of each parameter reaches."""
+    centres, reach = {}, np.ones(form.size)
+    for part, width in zip(PARTS, form.widths, strict=True):
+        centres[part] = np.zeros(width)
+        if width:
+            columns = np.asfortranarray(getattr(rows, part))
+            span = columns.max(axis=0) - columns.min(axis=0)
+            if part != "scale" or centre_scale:
+                centres[part] = columns.sum(axis=0) / len(columns)
+            span[span == 0] = 1
+            reach[form.slices[part]] = span.repeat(form.cuts) if part == "separate" else span
+    centres["uncertainty"][:1] = 0
+    return centres, reach
+
+
+def _starts(likelihood: Likelihood, totals: Floats, fixed: Floats | None) -> list[Floats]:
+    """The model without predictors; for a mixture, the cumulative fit at several values of pi."""
+    form = likelihood.form
+    start = np.zeros(form.size)
+    start[: form.cuts] = form.link.quantile(totals.cumsum()[:-1] / totals.sum())
+    starts = [start]
+    if form.widths[3]:
+        plain = replace(form, widths=(*form.widths[:3], 0), style=False)
+        data = (likelihood.rows, likelihood.answers, likelihood.weights, likelihood.centres)
+        tolerance = 1e-4 * float(likelihood.weights.sum())
+        cumulative = maximise(Likelihood(plain, *data), start[: plain.size], tolerance, reach=0.0)
+        starts = []
+        for reasoned in REASONED_STARTS:
+            start = np.zeros(form.size)
+            start[: plain.size] = cumulative.parameters
+            start[: form.slices["scale"].start] /= reasoned  # guessing dilutes every effect
+            start[plain.size] = logit(reasoned)
+            starts.append(start)
+    return starts if fixed is None else [np.where(np.isnan(fixed), s, fixed) for s in starts]
+
+
+def _moved(
+    form: Form, parameters: Floats, centres: dict[str, Floats], sign: int
+) -> tuple[Floats, Floats]:
+    """Centred parameters as natural ones (``sign`` 1) or the reverse (-1), and the Jacobian."""
+    where, cuts = form.slices, form.cuts
+    jacobian = np.eye(form.size)
+    jacobian[:cuts, where["location"]] = sign * centres["location"]
+    if form.widths[1]:
+        jacobian[:cuts, where["separate"]] = sign * np.kron(centres["separate"], np.eye(cuts))
+    if form.widths[3]:
+        jacobian[where["uncertainty"].start, where["uncertainty"]] -= sign * centres["uncertainty"]
+    moved = jacobian @ parameters
+    if form.widths[2]:
+        latent = slice(where["scale"].start)
+        stretch = np.exp(np.clip(sign * centres["scale"] @ parameters[where["scale"]], -300, 300))
+        moved[latent] *= stretch
+        jacobian[latent] *= stretch
+        jacobian[latent, where["scale"]] = np.outer(moved[latent], sign * centres["scale"])
+    return moved, jacobian

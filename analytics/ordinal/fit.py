@@ -1,0 +1,224 @@
+"""A fitted model: its tables, and its predictions for respondents and profiles."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..design import PARTS, Design, ModelSpec, Rows, Values, read_predictors, rows_used
+from ..results import Codes, Finding, Floats, Mask, SurveyError, tidy
+from ..survey import Question, Sample, Weights
+from .estimation import Solution, estimate
+from .links import Link
+from .model import Form, Prediction
+
+Profile = Mapping[str, Any]
+"""Predictors' numbers or levels, by name."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class OrdinalFit:
+    """P(Y <= j) = F(alpha_j - x beta) and its variants; a positive beta means higher ratings."""
+
+    sample: Sample
+    spec: ModelSpec
+    design: Design
+    form: Form
+    parameters: Floats
+    """In the order of ``form.slices``: the thresholds, then each of ``PARTS``, then the style."""
+    covariance: Floats
+    separated: Mask
+    """The parameters with no finite estimate."""
+    loglik: float
+    """Under sampling weights, the pseudo-likelihood with weights summing to the effective size."""
+    effective_parameters: float
+    base: int
+    """The number of respondents used."""
+    dropped: int
+    """The number of rows left out."""
+    design_based: bool
+    """Whether sampling weights rule out likelihood-ratio tests."""
+    findings: tuple[Finding, ...]
+    blurring: dict[str, float] | None = None
+    """The slopes from which the last refit's correction for filled answers was computed."""
+
+    def __repr__(self) -> str:
+        heading = (
+            f"{self.link.label} model of {self.outcome.label} ({' < '.join(self.outcome.labels)}), "
+            f"{self.base:,} respondents, log-likelihood {self.loglik:.4f}"
+        )
+        table = self.coefficients[["term", "estimate", "std_error", "p_value"]]
+        remarks = (finding.message for finding in self.findings)
+        return "\n".join([heading, table.to_string(index=False), *remarks])
+
+    @property
+    def link(self) -> Link:
+        return self.form.link
+
+    @property
+    def outcome(self) -> Question:
+        return self.sample.outcome.question
+
+    @property
+    def aic(self) -> float:
+        """Akaike's criterion; under sampling weights, Lumley and Scott's design-adjusted one."""
+        return 2 * self.effective_parameters - 2 * self.loglik
+
+    @property
+    def bic(self) -> float:
+        if self.design_based:
+            return np.nan
+        return float(self.form.size * np.log(self.weights.effective_size) - 2 * self.loglik)
+
+    @property
+    def parts(self) -> dict[str, Floats]:
+        """The parameters by part."""
+        return self.form.split(self.parameters)
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """Every parameter in order, with its ``part`` and whether it is ``nuisance``."""
+        return self._tidy(list(range(self.form.size)), "part", "nuisance")
+
+    @cached_property
+    def coefficients(self) -> pd.DataFrame:
+        """The predictors' effects on the rating, without thresholds and no-answer terms."""
+        shown = (
+            place
+            for place, name in enumerate(self._names)
+            if name["part"] in ("location", "separate") and not name["nuisance"]
+        )
+        return self._tidy(list(shown))
+
+    @property
+    def thresholds(self) -> pd.DataFrame:
+        return self._tidy(list(range(self.form.cuts)))
+
+    @property
+    def odds_ratios(self) -> pd.DataFrame:
+        """The factor by which a term multiplies the odds of a higher rating."""
+        if self.spec.link != "logit":
+            raise SurveyError(f"Odds ratios need the logit link; this model's is {self.spec.link}.")
+        table = self.coefficients.copy()
+        bounds = ["estimate", "conf_low", "conf_high"]
+        table[bounds] = np.exp(table[bounds].clip(upper=700))
+        return table.assign(std_error=table.std_error * table.estimate)
+
+    def marginal_effects(self, at: str | Profile = "average") -> pd.DataFrame:
+        """Effects on each rating's probability: "average", at the "mean", or at a profile."""
+        from .effects import marginal_effects
+
+        return marginal_effects(self, at)
+
+    @cached_property
+    def used(self) -> Mask | slice:
+        """The sample's rows that the model was fitted to."""
+        return rows_used(self.sample, self.spec)
+
+    @cached_property
+    def answers(self) -> Codes:
+        """Their ratings, counted from 0."""
+        return self.sample.outcome.values[self.used]
+
+    @cached_property
+    def weights(self) -> Weights:
+        return fitting_weights(self.sample, self.used)
+
+    @cached_property
+    def values(self) -> Values:
+        """Their predictors, filled in."""
+        values = self.design.filled(read_predictors(self.sample, self.spec, self.used)[1])
+        return blurred(values, self.design, self.link, self.blurring)
+
+    @property
+    def rows(self) -> Rows:
+        """Their design matrices, built anew each time because they are large."""
+        return self.design.rows(self.values)
+
+    def profile(self, chosen: Profile | None = None) -> Values:
+        """One imagined respondent. Predictors not ``chosen`` sit at their weighted means."""
+        predictors, chosen = self.design.predictors, chosen or {}
+        columns, skipped = dict(self._average.columns), dict(self._average.skipped)
+        for name, value in chosen.items():
+            if name not in predictors:
+                raise SurveyError(
+                    f"“{name}” is not a predictor of this model. Its predictors are: "
+                    f"{', '.join(predictors)}."
+                )
+            columns[name], skipped[name] = np.array([predictors[name].encode(value)]), np.zeros(1)
+        return Values(1, columns, skipped)
+
+    def predict(self, values: Values | None = None) -> Prediction:
+        """Rating probabilities and their derivatives; by default for the respondents used."""
+        return Prediction(self.form, self.parameters, self.design.rows(values or self.values))
+
+    def slope(
+        self, values: Values, name: str, weights: Floats | None = None
+    ) -> tuple[Floats, Floats]:
+        """The mean derivative of each rating's probability in a number, and its Jacobian."""
+        return self.predict(values).slope(self.design.change(values, name), weights)
+
+    def refit(
+        self, rows: Rows | None = None, weights: Floats | None = None, **how: Any
+    ) -> Solution:
+        """The same respondents with other rows or weights; ``how`` goes to ``estimate``."""
+        return estimate(
+            self.rows if rows is None else rows,
+            self.answers,
+            self.weights.values if weights is None else weights,
+            **{"link": self.spec.link, "points": self.form.points, "style": self.form.style} | how,
+        )
+
+    @cached_property
+    def _average(self) -> Values:
+        share, columns = self.weights.values / self.weights.values.sum(), {}
+        for name, predictor in self.design.predictors.items():
+            held = self.values.columns[name]
+            mean = np.bincount(held, share) if predictor.is_factor else share @ held
+            columns[name] = np.array([mean])
+        skipped = {name: np.array([share @ gaps]) for name, gaps in self.values.skipped.items()}
+        return Values(1, columns, skipped)
+
+    @cached_property
+    def _names(self) -> list[dict[str, Any]]:
+        def named(part: str, term: str, label: str, of: str = "", minor: bool = False) -> Any:
+            return {"term": term, "label": label, "predictor": of, "part": part, "nuisance": minor}
+
+        labels = self.outcome.labels
+        cuts = list(pairwise(labels[point] for point in self.form.chosen))
+        names = [named("thresholds", f"{low}|{high}", f"{low} | {high}") for low, high in cuts]
+        each_cut = [(f"@{low}|{high}", f", for “{high}” or better") for low, high in cuts]
+        for part in PARTS:
+            names += [
+                named(part, c.term + cut, c.label + words, c.predictor, c.nuisance)
+                for c in self.design.columns[part]
+                for cut, words in (each_cut if part == "separate" else [("", "")])
+            ]
+        return names + [named("style", "(log shape)", "Log shape")] * self.form.style
+
+    def _tidy(self, places: list[int], *extra: str) -> pd.DataFrame:
+        errors = np.where(self.separated, np.nan, np.sqrt(np.abs(self.covariance.diagonal())))
+        terms, *others = (
+            [self._names[place][key] for place in places]
+            for key in ("term", "label", "predictor", *extra)
+        )
+        columns = dict(zip(("label", "predictor", *extra), others, strict=True))
+        return tidy(terms, self.parameters[places], errors[places], **columns)
+
+
+def fitting_weights(sample: Sample, used: Mask | slice) -> Weights:
+    """The weights of the rows used; sampling weights are scaled to sum to the effective size."""
+    weights = sample.weights.take(used)
+    return replace(weights, values=weights.kish_scaled)
+
+
+def blurred(values: Values, design: Design, link: Link, slopes: dict[str, float] | None) -> Values:
+    """The values, with each row's error widened for what its filled answers hide."""
+    if slopes is None:
+        return values
+    hidden = design.hidden_variance(values, slopes)
+    return replace(values, blur=np.sqrt(1 + link.attenuation * hidden))

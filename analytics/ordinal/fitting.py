@@ -1,0 +1,210 @@
+"""From a sample and a specification to a fit, with what the user should know about it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from pydantic import ValidationError
+
+from ..design import (
+    PARTS,
+    SKIPPED,
+    Design,
+    ModelSpec,
+    Rows,
+    Values,
+    plan_design,
+    read_predictors,
+    rows_used,
+)
+from ..progress import report_progress
+from ..results import MINIMUM_BASE, Codes, Finding, Mask, SurveyError
+from ..survey import Data, Sample, WeightKind, Weights, analysis, as_sample
+from .estimation import Solution, estimate
+from .fit import OrdinalFit, blurred, fitting_weights
+from .links import link_named
+
+REFITS = 2
+
+
+def fit_ordinal(
+    data: Data,
+    outcome: str,
+    predictors: Sequence[str] = (),
+    *,
+    link: str = "logit",
+    missing: str = "keep",
+    weights: str | None = None,
+    weight_kind: WeightKind = "sampling",
+    levels: Sequence[Any] | None = None,
+    strata: str | None = None,
+    cluster: str | None = None,
+    **options: Any,
+) -> OrdinalFit:
+    """Fit P(Y <= j) = F(alpha_j - x beta), in which a positive beta means higher ratings.
+
+    ``missing="keep"`` predicts skipped numbers from the other predictors and gives a factor a
+    "No answer" level; ``"drop"`` uses complete cases. Sampling weights get design-based errors.
+    ``options`` are the other fields of ``ModelSpec``, such as ``baselines``, ``interactions``,
+    ``scale``, ``separate`` and ``uncertainty``.
+    """
+    names = (predictors,) if isinstance(predictors, str) else tuple(predictors)
+    try:
+        spec = ModelSpec.model_validate(
+            {"predictors": names, "link": link, "missing": missing} | options
+        )
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise SurveyError(
+            f"{fault['loc'][0]}={fault['input']!r} cannot be used. {fault['msg']}."
+        ) from None
+    sample = as_sample(
+        data,
+        outcome,
+        (*spec.columns, *spec.require),
+        weights=weights,
+        weight_kind=weight_kind,
+        strata=strata,
+        cluster=cluster,
+        levels=levels,
+    )
+    return fit_model(sample, spec)
+
+
+@analysis(effort=3)
+def fit_model(sample: Sample, spec: ModelSpec) -> OrdinalFit:
+    link = link_named(spec.link)
+    used = rows_used(sample, spec)
+    answers, weights = sample.outcome.values[used], fitting_weights(sample, used)
+    _check_outcome(sample, spec, answers)
+    report_progress(0, "Preparing the predictors")
+    predictors, values = read_predictors(sample, spec, used)
+    design, values, rows, findings = plan_design(spec, predictors, values, answers, weights)
+    points = len(sample.outcome.question.levels)
+    if rows.uncertainty.size and not rows.location.size + rows.separate.size:
+        raise SurveyError(
+            "Uncertainty cannot be told from opinion without predictors: any spread of ratings "
+            "fits equally well. Add a predictor."
+        )
+
+    def solve(rows: Rows, start: Solution | None = None) -> Solution:
+        style = spec.uncertainty == "style" and rows.uncertainty.size > 0
+        begin = start.parameters if start and not start.optimum.diverging.any() else None
+        return estimate(
+            rows, answers, weights.values, spec.link, points=points, style=style, start=begin
+        )
+
+    report_progress(0.3, "Fitting")
+    solution = solve(rows)
+    if flags := _diverging_flags(design, solution):
+        design = design.without(flags)
+        solution = solve(rows := design.rows(values))
+    slopes = None
+    for done in range(REFITS if design.filler else 0):
+        report_progress(0.5 + 0.2 * done, "Allowing for skipped answers")
+        slopes = _slopes(design, solution)
+        rows = replace(rows, blur=blurred(values, design, link, slopes).blur)
+        solution = solve(rows, solution)
+    if rows.uncertainty.size:
+        cumulative = solve(replace(rows, uncertainty=rows.uncertainty[:, :0]))
+        if solution.loglik < cumulative.loglik + 1e-8 * weights.values.sum():
+            design = replace(design, columns=design.columns | {"uncertainty": ()})
+            solution = cumulative
+            message = "No uncertainty is found: the best fit is the cumulative model itself."
+            findings.append(Finding("no_uncertainty", message, "note"))
+    covariance, size = solution.covariance(weights if weights.sampling or design.filler else None)
+    fit = OrdinalFit(
+        sample=sample,
+        spec=spec,
+        design=design,
+        form=solution.form,
+        parameters=solution.parameters,
+        covariance=covariance,
+        separated=solution.optimum.diverging,
+        loglik=solution.loglik,
+        effective_parameters=size if weights.sampling else solution.form.size,
+        base=weights.base,
+        dropped=len(sample) - len(answers),
+        design_based=weights.sampling,
+        findings=(),
+        blurring=slopes,
+    )
+    remarks = (*_doubts(fit, solution), *findings, *_counts(fit, values, weights), *sample.findings)
+    return replace(fit, findings=remarks)
+
+
+def _check_outcome(sample: Sample, spec: ModelSpec, answers: Codes) -> None:
+    question = sample.outcome.question
+    if not len(answers):
+        if sample.outcome.answered.any() and spec.missing == "drop":
+            raise SurveyError(
+                "Nobody answered every question of this model. Keep respondents who skipped "
+                "some, or use fewer predictors."
+            )
+        raise SurveyError(
+            f"Nobody here answered “{question.label}”. Widen the filter or choose another outcome."
+        )
+    if answers.min() == answers.max():
+        raise SurveyError(
+            f"Everyone here answered “{question.labels[answers[0]]}” to “{question.label}”, so "
+            "there is nothing to explain. Widen the filter or choose another outcome."
+        )
+
+
+def _diverging_flags(design: Design, solution: Solution) -> list[tuple[str, int]]:
+    diverging: Mask = solution.optimum.diverging[solution.form.slices["location"]]
+    return [
+        ("location", place)
+        for place in np.flatnonzero(diverging).tolist()
+        if design.columns["location"][place].factors[0][1] == SKIPPED
+    ]
+
+
+def _slopes(design: Design, solution: Solution) -> dict[str, float]:
+    """Each term's finite effect; for separate effects, their mean."""
+    parts = solution.form.split(np.where(solution.optimum.diverging, 0, solution.parameters))
+    columns = (*design.columns["location"], *design.columns["separate"])
+    effects = [*parts["location"].tolist(), *parts["separate"].mean(axis=1).tolist()]
+    return {column.term: effect for column, effect in zip(columns, effects, strict=True)}
+
+
+def _doubts(fit: OrdinalFit, solution: Solution) -> list[Finding]:
+    findings = []
+    if fit.base < MINIMUM_BASE:
+        findings.append(Finding("too_few", f"Only {fit.base} respondents: too few to say."))
+    if not solution.optimum.converged:
+        message = "The fit did not settle, so its figures are not reliable. Try a simpler model."
+        findings.append(Finding("not_converged", message))
+    if fit.separated.any():
+        table = fit.table[fit.separated]
+        labels = list(table.label[table.part.isin(PARTS[:3]) & ~table.nuisance].unique())
+        if labels:
+            more = f" and {len(labels) - 4} more" if len(labels) > 4 else ""
+            message = (
+                f"No finite effect can be estimated for “{'”, “'.join(labels[:4])}”{more}: the "
+                "ratings on its two sides do not overlap (separation), so it has no interval or "
+                "p-value. The other terms stand. Merging levels usually mends this."
+            )
+            findings.append(Finding("separation", message))
+    if fit.form.widths[1] and (crossed := solution.predict(solution.likelihood.rows).crossed).any():
+        message = (
+            f"The separate effects make the cumulative curves cross for {crossed.sum():,} rows. "
+            "The rating caught between them is given probability zero there."
+        )
+        findings.append(Finding("crossing", message))
+    return findings
+
+
+def _counts(fit: OrdinalFit, values: Values, weights: Weights) -> list[Finding]:
+    findings = []
+    if fit.dropped:
+        complete = fit.spec.missing == "drop" or fit.spec.require
+        lacking = "an answer the model needs" if complete else f"an answer to “{fit.outcome.label}”"
+        rows = "1 row" if fit.dropped == 1 else f"{fit.dropped:,} rows"
+        findings.append(Finding("left_out", f"{rows} left out for lack of {lacking}.", "note"))
+    if gaps := [values.skipped[name] for name in fit.design.predictors if name in values.skipped]:
+        kept = weights.take(np.any(gaps, axis=0)).base
+        message = f"Kept although they skipped a predictor: {kept:,} of {fit.base:,} respondents."
+        findings.append(Finding("kept", message, "note"))
+    return findings
