@@ -1,0 +1,122 @@
+"""Saved models, and the picker that the Model, Diagnostics and Effects pages share."""
+
+from typing import Literal
+
+import dash_mantine_components as dmc
+from dash import Input, State, set_props
+from dash.development.base_component import Component
+
+from analytics import SurveyError
+from analytics.ordinal import ModelSpec, OrdinalFit, drivers_spec, fit_model, riders_spec
+from analytics.survey import Frozen
+from workspace.files import new_id
+from workspace.view import View
+
+from ._frame import refresh, remembered
+
+DOCUMENT = "models"
+PICKER = "model-choice"
+MODEL, MODEL_STATE = Input(PICKER, "value"), State(PICKER, "value")
+DEFAULTS = {"riders": "Riders: who they are", "drivers": "Drivers: how they rate each item"}
+MOST_MODELS = 50
+
+
+class SavedModel(Frozen):
+    name: str
+    spec: ModelSpec
+
+
+class SavedModels(Frozen):
+    version: Literal[1] = 1
+    models: dict[str, SavedModel] = {}  # noqa: RUF012 (pydantic copies defaults)
+
+
+def model_picker(view: View) -> Component:
+    """The choice of model, which a tab keeps from page to page. Panels depend on ``MODEL``."""
+    return dmc.Select(
+        id=PICKER,
+        label="Model",
+        data=_options(view),
+        value=_first(view),
+        allowDeselect=False,
+        w=360,
+        **remembered(view),
+    )
+
+
+def saved_models(view: View) -> dict[str, SavedModel]:
+    return view.project.documents.load(DOCUMENT, SavedModels).value.models
+
+
+def model_names(view: View) -> dict[str, str]:
+    return DEFAULTS | {key: model.name for key, model in saved_models(view).items()}
+
+
+def chosen_spec(view: View, key: str | None) -> ModelSpec:
+    key = key or _first(view)
+    if key in DEFAULTS:
+        return (riders_spec if key == "riders" else drivers_spec)(view.sample)
+    if key not in (models := saved_models(view)):
+        raise SurveyError("That model has been deleted. Choose another.")
+    return models[key].spec
+
+
+def chosen_fit(view: View, key: str | None) -> OrdinalFit:
+    spec = chosen_spec(view, key)
+    fit = fit_model(view.sample, spec)
+    if not spec.names and (key or _first(view)) in DEFAULTS:
+        wanted = "item ratings" if key == "drivers" else "rider or trip attributes"
+        raise SurveyError(
+            f"This model needs {wanted} that vary among these respondents, and there are none. "
+            "Choose another model, widen the filter, or give questions that role on the "
+            "Questions page."
+        )
+    return fit
+
+
+def save_model(view: View, name: str, spec: ModelSpec, key: str | None = None) -> None:
+    """Store a model, in place of ``key`` or as a new one, and show it."""
+    saved = view.project.documents.load(DOCUMENT, SavedModels)
+    models = saved.value.models
+    key = key or next((k for k, model in models.items() if model.spec == spec), None) or new_id()
+    if key not in models and len(models) >= MOST_MODELS:
+        raise SurveyError(f"A project holds up to {MOST_MODELS} models. Delete one first.")
+    taken = {text for other, text in model_names(view).items() if other != key}
+    names = (name, *(f"{name} ({number})" for number in range(2, MOST_MODELS + 3)))
+    model = SavedModel(name=next(text for text in names if text not in taken), spec=spec)
+    view.project.documents.save(DOCUMENT, SavedModels(models=models | {key: model}), saved.revision)
+    _show(view, key)
+
+
+def save_variant(view: View, key: str | None, change: str, spec: ModelSpec) -> None:
+    """Store a changed copy of a model beside it, so that the two can be compared."""
+    origin = model_names(view).get(key or _first(view), "Model").partition(":")[0]
+    save_model(view, f"{origin}, {change}", spec)
+
+
+def delete_model(view: View, key: str) -> None:
+    saved = view.project.documents.load(DOCUMENT, SavedModels)
+    models = {other: model for other, model in saved.value.models.items() if other != key}
+    view.project.documents.save(DOCUMENT, SavedModels(models=models), saved.revision)
+    _show(view, _first(view))
+
+
+def undo_model_change(view: View, key: str | None) -> None:
+    documents = view.project.documents
+    saved = documents.load(DOCUMENT, SavedModels)
+    documents.undo(DOCUMENT, saved.revision)
+    restored = [other for other in saved_models(view) if other not in saved.value.models]
+    _show(view, next(k for k in (*restored, key, _first(view)) if k in model_names(view)))
+
+
+def _show(view: View, key: str | None) -> None:
+    set_props(PICKER, {"data": _options(view), "value": key})
+    refresh()
+
+
+def _first(view: View) -> str:
+    return "riders" if view.sample.attributes or not view.sample.items else "drivers"
+
+
+def _options(view: View) -> list[dict[str, str]]:
+    return [{"value": key, "label": name} for key, name in model_names(view).items()]
