@@ -1,0 +1,96 @@
+"""From a survey's answers to a network's states."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..results import Codes, Floats, SurveyError
+from ..survey import Question, Sample
+from .network import RATING_STATES, Node
+
+MOST_STATES = 30
+
+
+def rating_states(question: Question) -> Codes:
+    """The default state of each level, worst level first: 0 positive, 1 neutral, 2 negative."""
+    levels = np.arange(len(question.levels))
+    return (levels < question.satisfied_from).astype(int) + (levels < question.dissatisfied_below)
+
+
+def node_for(question: Question) -> Node:
+    """A node that counts a question: a rating in three states, anything else by its answers."""
+    if question.kind not in ("ordinal", "nominal") or len(question.levels) > MOST_STATES:
+        raise SurveyError(
+            f"“{question.label}” cannot be a node: a node needs a short list of answers, at most "
+            f"{MOST_STATES}. Group its answers on the Questions page."
+        )
+    ordered = question.kind == "ordinal"
+    rating = ordered and question.role in ("item", "outcome", "importance")
+    return Node(
+        id=question.name,
+        label=question.label,
+        source="data",
+        column=question.name,
+        states=RATING_STATES if rating else question.labels,
+        ordered=ordered,
+    )
+
+
+def answer_map(node: Node, question: Question) -> dict[str, str]:
+    """The state of each answer label: the node's own map, its own states, or the default cut."""
+    if node.answers is not None:
+        found = {label: node.answers[label] for label in question.labels if label in node.answers}
+    elif node.states == RATING_STATES and question.kind == "ordinal":
+        states = (RATING_STATES[state] for state in rating_states(question))
+        found = dict(zip(question.labels, states, strict=True))
+    else:
+        found = {label: label for label in question.labels if label in node.states}
+    if not found:
+        raise SurveyError(
+            f"No answer to “{question.label}” maps to a state of “{node.name}”. Map its answers."
+        )
+    return found
+
+
+def state_codes(sample: Sample, node: Node) -> Codes:
+    """Each respondent's state, or -1 for no answer: "Not applicable" is never neutral."""
+    if node.column is None:
+        return np.full(len(sample), -1, np.int8)
+    variable = sample.variable(node.column)
+    mapped = answer_map(node, variable.question)
+    states = [node.states.index(mapped[a]) if a in mapped else -1 for a in variable.question.labels]
+    return np.array([*states, -1], np.int8 if len(node.states) < 100 else np.int32)[variable.values]
+
+
+def state_counts(codes: Codes, weights: Floats | None, states: int) -> Floats:
+    return np.bincount(codes + 1, weights, states + 1)[1:].astype(float)
+
+
+def patterns(columns: Sequence[Codes]) -> tuple[Codes, Codes]:
+    """Number the distinct rows of some columns: each row's number, and one row for each number."""
+    key, room = np.zeros(len(columns[0]), np.int64), 1
+    for column in columns:
+        size = int(column.max(initial=0)) + 2
+        if room * size >= 2**62:
+            key, room = pd.factorize(key)[0], len(key)
+        key, room = key * size + (column + 1), room * size
+    numbers, distinct = pd.factorize(key)
+    examples = np.empty(len(distinct), np.intp)
+    examples[numbers] = np.arange(len(key))
+    return numbers, examples
+
+
+@dataclass(frozen=True, eq=False)
+class Respondents:
+    """The items' states (-1 for no answer) by node id, and the respondents' weights."""
+
+    codes: dict[str, Codes]
+    weights: Floats
+
+    def merged(self, items: Sequence[str]) -> "Respondents":
+        """These items only, with one row for each pattern of answers and weights that sum to 1."""
+        numbers, examples = patterns([self.codes[id] for id in items])
+        weights = np.bincount(numbers, self.weights) / self.weights.sum()
+        return Respondents({id: self.codes[id][examples] for id in items}, weights)

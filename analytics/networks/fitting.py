@@ -1,0 +1,260 @@
+"""Gives a network its numbers from a survey."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+
+import numpy as np
+
+from ..progress import report_progress
+from ..results import MINIMUM_BASE, Codes, Finding, Floats, SurveyError
+from ..survey import Sample, analysis
+from ..survey.bootstrap import bootstrap
+from .answers import Respondents, state_codes, state_counts
+from .counting import MOST_CROSSED_PARENTS, MOST_ROWS, cells_of, cross_counts
+from .inference import Model
+from .mixing import FlatNode
+from .network import Network, Node
+from .structure import pooled
+from .tables import is_mixture, maps_of, normalised, transfer_of, weights_of
+from .weights import calibrate
+
+WELL_ANSWERED = 0.7
+
+
+@dataclass(frozen=True, eq=False)
+class NetworkFit:
+    """A network with all its numbers, for one sample.
+
+    The tables and weights are fitted to all waves and segments together; the items' shares are
+    the sample's own. So in a segment the model's shares may differ from ``observed``.
+    """
+
+    sample: Sample = field(repr=False)
+    network: Network = field(repr=False)
+    observed: dict[str, Floats] = field(repr=False)
+    """The weighted shares in the sample of each node that has a column and answers."""
+    bases: dict[str, int] = field(repr=False)
+    row_bases: dict[str, Floats] = field(repr=False)
+    """For each counted table, the answers behind each row."""
+    findings: tuple[Finding, ...]
+
+    @cached_property
+    def model(self) -> Model:
+        return Model(self.network, self._respondents if self.bases else None)
+
+    def _respondents(self) -> Respondents:
+        items = (node for node in self.network.nodes if node.is_item)
+        codes = {node.id: state_codes(self.sample, node) for node in items}
+        return Respondents(codes, self.sample.weights.values)
+
+
+class Fitter:
+    """A network and the answers it needs, ready to be fitted under any survey weights."""
+
+    def __init__(self, sample: Sample, network: Network) -> None:
+        self.sample, self.network = sample, network
+        self.codes = cache(lambda id: state_codes(sample, network[id]))
+        self.cells = cache(self._cells)
+        self.flat: dict[str, FlatNode] = {}
+        self.open_groups = {n.id for n in network.nodes if n.source == "derived" and is_mixture(n)}
+        weights = sample.weights
+        self._scale = 1 / weights.values.mean() if weights.sampling and len(sample) else 1.0
+
+    def fit(self, weights: Floats, tolerance: float = 1e-8) -> Network:
+        weights = weights * self._scale
+        nodes = dict(self.network.by_id)
+        counts = {
+            node.id: state_counts(self.codes(node.id), weights, len(node.states))
+            for node in self.network.nodes
+            if node.column is not None
+        }
+
+        def model(id: str) -> Model:
+            part = Network(nodes=[nodes[n] for n in self._ancestry(id)], objective=id)
+            items = {node.id: self.codes(node.id) for node in part.nodes if node.is_item}
+            return Model(part, lambda: Respondents(items, weights))
+
+        def shares(id: str) -> Floats:
+            return normalised(counts[id]) if id in counts else model(id).baseline.arrays[id]
+
+        learnt = [node for node in self.network.order if is_learnt(node)]
+        for node in learnt:
+            if node.column is None:
+                raise SurveyError(
+                    f"“{node.name}” has no survey column to take its numbers from. "
+                    "Give it one, or type its numbers."
+                )
+            if node.is_item:
+                answered = min(1.0, counts[node.id].sum() / (weights.sum() or 1))
+                usable = answered if node.usable is None else node.usable
+                nodes[node.id] = node.replace(rows=[shares(node.id).tolist()], usable=usable)
+            elif node.kind == "weighted":
+                flat = self._flat(node, nodes)
+                found = flat.fit(weights, shares, tolerance)
+                for id, spread in flat.spread(found.weights).items():
+                    if nodes[id].source != "expert":
+                        nodes[id] = nodes[id].replace(weights=spread.tolist())
+                nodes[node.id] = nodes[node.id].replace(transfer=found.transfer.tolist())
+            else:
+                nodes[node.id] = self._counted(node, weights, shares(node.id))
+        for node in (nodes[n.id] for n in learnt if n.kind != "table"):
+            nodes[node.id] = _calibrated(model(node.id), node, shares(node.id))
+        return self.network.replace(nodes=tuple(nodes.values()))
+
+    def table_counts(self, node: Node, weights: Floats | None) -> Floats:
+        return cross_counts(self.cells(node.id), self._shape(node), weights)
+
+    def _ancestry(self, id: str) -> list[str]:
+        wanted = self.network.ancestry([id])
+        return [node.id for node in self.network.nodes if node.id in wanted]
+
+    def _shape(self, node: Node) -> tuple[int, ...]:
+        return (*self.network.shape(node), len(node.states))
+
+    def _flat(self, node: Node, nodes: dict[str, Node]) -> FlatNode:
+        if node.id not in self.flat:
+            so_far = self.network.replace(nodes=tuple(nodes.values()))
+            self.flat[node.id] = FlatNode(so_far, node, self.open_groups, self.codes)
+            self.open_groups = self.open_groups - self.flat[node.id].groups
+        return self.flat[node.id]
+
+    def _cells(self, id: str) -> Codes:
+        node = self.network[id]
+        for parent in map(self.network.__getitem__, node.parents):
+            if parent.column is None:
+                raise SurveyError(
+                    f"“{node.name}” cannot be counted from the survey, because its parent "
+                    f"“{parent.name}” has no column. Fill it by weights, or type its table."
+                )
+        if node.source == "data" and len(node.parents) > MOST_CROSSED_PARENTS:
+            raise SurveyError(
+                f"“{node.name}” has {len(node.parents)} parents, and most rows of a "
+                f"cross-classification by more than {MOST_CROSSED_PARENTS} are empty. "
+                "Fill it by a model or by weights."
+            )
+        if (rows := math.prod(self.network.shape(node))) > MOST_ROWS:
+            raise SurveyError(
+                f"The table of “{node.name}” would have {rows:,} rows; the limit is "
+                f"{MOST_ROWS:,}. Fill it by weights, or give it fewer parents."
+            )
+        return cells_of([self.codes(n) for n in (*node.parents, id)], self._shape(node))
+
+    def _counted(self, node: Node, weights: Floats, overall: Floats) -> Node:
+        counts = self.table_counts(node, weights)
+        counts[counts.sum(axis=1) == 0] = overall
+        return node.replace(rows=normalised(counts).tolist())
+
+
+def is_learnt(node: Node) -> bool:
+    """Whether any of a node's numbers come from its own survey column."""
+    if node.kind == "weighted":
+        return bool(node.parents) and (node.source in ("fitted", "data") or node.fit_transfer)
+    return node.kind in ("table", "ordinal") and node.source != "expert"
+
+
+def _calibrated(model: Model, node: Node, observed: Floats) -> Node:
+    """The node, adjusted until its marginal is the observed shares."""
+    mapped = [
+        model.baseline.arrays[id] @ m for id, m in zip(node.parents, maps_of(node), strict=True)
+    ]
+    transfer = calibrate(transfer_of(node), weights_of(node) @ np.array(mapped), observed)
+    return node.replace(transfer=transfer.tolist())
+
+
+@analysis(effort=3)
+def fit_network(sample: Sample, network: Network) -> NetworkFit:
+    """Fill every node whose source is the survey, and calibrate those that have a column."""
+    measured = [node for node in network.nodes if node.column is not None]
+    if measured and not len(sample):
+        raise SurveyError("No respondents are left. Widen the filter, or choose another wave.")
+    whole = pooled(sample)
+    if whole is sample:
+        report_progress(0.1, "Fitting the network")
+        fitter = Fitter(sample, network)
+        fitted = fitter.fit(sample.weights.values)
+        row_bases = {
+            node.id: fitter.table_counts(node, _people(sample)).sum(axis=1)
+            for node in network.nodes
+            if is_learnt(node) and node.parents and node.kind != "weighted"
+        }
+        findings = tuple(_findings(fitter, fitted, row_bases))
+    else:
+        fit = fit_network(whole, network)
+        fitted, row_bases, findings = fit.network, fit.row_bases, fit.findings
+    observed, bases = {}, {}
+    for node in measured:
+        codes = state_codes(sample, node)
+        bases[node.id] = round(state_counts(codes, _people(sample), len(node.states)).sum())
+        if bases[node.id]:
+            counts = state_counts(codes, sample.weights.values, len(node.states))
+            observed[node.id] = normalised(counts)
+            if node.is_item:
+                here = {"rows": [observed[node.id].tolist()]}
+                if node.usable is None:
+                    here["usable"] = min(1.0, counts.sum() / sample.weights.values.sum())
+                fitted = fitted.with_nodes(node.replace(**here))
+    if measured and sample.weights.base < MINIMUM_BASE:
+        message = f"Only {sample.weights.base} respondents are left: too few to say."
+        findings = (Finding("too_few", message), *findings)
+    return NetworkFit(sample, fitted, observed, bases, row_bases, findings)
+
+
+def network_draws(sample: Sample, network: Network, draws: int = 100) -> tuple[Network, ...]:
+    """The network refitted to seeded bootstrap samples; none if no weight or table is fitted.
+
+    Each draw has its own item shares, those of all waves and segments together.
+    """
+    if not any(is_learnt(node) and node.parents for node in network.nodes):
+        return ()
+    return refitted_networks(pooled(sample), network, draws)
+
+
+@analysis(effort=100)
+def refitted_networks(sample: Sample, network: Network, draws: int) -> tuple[Network, ...]:
+    fitter = Fitter(sample, network)
+    fitter.fit(sample.weights.values, 1e-4)
+    return tuple(bootstrap(lambda weights: fitter.fit(weights, 2e-3), sample.weights, draws))
+
+
+def _people(sample: Sample) -> Floats | None:
+    """The weights that count respondents."""
+    return None if sample.weights.sampling else sample.weights.values
+
+
+def _findings(fitter: Fitter, fitted: Network, row_bases: dict[str, Floats]) -> Iterator[Finding]:
+    def names(ids: list[str]) -> str:
+        more = f" and {len(ids) - 4} more" if len(ids) > 4 else ""
+        return ", ".join(f"“{fitted[id].name}”" for id in ids[:4]) + more
+
+    for id, flat in fitter.flat.items():
+        node = fitted[id]
+        if flat.first and not flat.first.converged:
+            yield Finding("not_converged", f"The weights of “{node.name}” did not settle.")
+        if (np.diff(np.cumsum(node.transfer, axis=1), axis=0) > 1e-9).any():
+            message = f"In the fit of “{node.name}”, a better answer does not always go with a "
+            yield Finding("unordered_transfer", message + "better result. Check the items’ order.")
+        measured = [source for source, _ in flat.sources if fitted[source].column]
+        if rare := [s for s in measured if (fitter.codes(s) >= 0).mean() < WELL_ANSWERED]:
+            message = f"Under 70% answered {names(rare)}, so the weights of these are less certain."
+            yield Finding("rarely_answered", message, "note")
+    if equal := [n.id for n in fitted.nodes if n.id in fitter.open_groups and not n.weights]:
+        message = f"The weights of {names(equal)} are equal, as no fitted node lies above."
+        yield Finding("equal_weights", message + " Type them if you know better.", "note")
+    for id, bases in row_bases.items():
+        node = fitted[id]
+        if node.kind == "table" and (empty := int((bases == 0).sum())):
+            how = (
+                "a model fills them" if node.source == "fitted" else "they hold its overall shares"
+            )
+            message = f"Nobody is in {empty} of the {len(bases)} rows of “{node.name}”: {how}."
+            yield Finding("empty_rows", message, "note" if node.source == "fitted" else "warning")
+    for node in fitted.nodes:
+        if is_mixture(node) or node.kind in ("decision", "utility") or len(node.parents) < 2:
+            continue
+        typed = [r.id for r in fitted.roots if r.id in fitted.ancestry([node.id]) and not r.is_item]
+        if len(typed) > 1:
+            message = f"With no individual answers, {names(typed)} count as independent. If they "
+            yield Finding("independent", message + f"go together, “{node.name}” is distorted.")
+            break

@@ -1,0 +1,233 @@
+"""Questions put to a network whose numbers are all there."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from ..results import Floats, SurveyError
+from .engine import Engine, RespondentSource
+from .network import Network, Node, check_rows
+from .tables import is_mixture, maps_of, shift_kernel, transfer_of, weights_of
+
+Distributions = Mapping[str, ArrayLike]
+JEFFREY_ROUNDS = 2000
+
+
+class ImpossibleEvidenceError(SurveyError):
+    """The evidence has probability zero, so there is no posterior."""
+
+
+@dataclass(frozen=True, eq=False)
+class Posterior(Mapping[str, pd.Series]):
+    """Each node's distribution, as a Series by state. ``arrays`` holds the same by node id."""
+
+    network: Network = field(repr=False)
+    arrays: dict[str, Floats]
+    p_evidence: float = 1.0
+
+    def __getitem__(self, name: str) -> pd.Series:
+        node = self.network[name]
+        return pd.Series(self.arrays[node.id], node.states, name=node.name, copy=True)
+
+    def __contains__(self, name: object) -> bool:
+        return any(name in (id, self.network[id].label) for id in self.arrays)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.arrays)
+
+    def __len__(self) -> int:
+        return len(self.arrays)
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A network ready for questions. No question alters it, so threads can share one.
+
+    With ``respondents`` the items keep their correlation; without, they are independent.
+    """
+
+    network: Network
+    respondents: RespondentSource | None = field(default=None, repr=False)
+
+    @cached_property
+    def engine(self) -> Engine:
+        return Engine(self.network, self.respondents)
+
+    @cached_property
+    def baseline(self) -> Posterior:
+        return self.posterior()
+
+    def posterior(
+        self,
+        *,
+        hard: Mapping[str, str] | None = None,
+        likelihood: Distributions | None = None,
+        jeffrey: Distributions | None = None,
+        set: Distributions | None = None,
+        shift: Distributions | None = None,
+    ) -> Posterior:
+        """All marginals after ``set``, then ``shift``, then the evidence.
+
+        ``set`` cuts a node's incoming arcs and gives it a distribution. ``shift`` keeps them and
+        moves the fewest ranks that reach one. ``hard`` looks only at people in a state,
+        ``likelihood`` multiplies by an unreliable report, and ``jeffrey`` makes a marginal hold.
+        """
+        given, findings = self._distributions(set), self._distributions(jeffrey)
+        evidence = self.evidence(hard, likelihood)
+        self._refuse_hindsight([*evidence, *findings], given)
+        engine = self.engine.changed(given=given)
+        shifts = self._distributions(shift)
+        if shifts or not (evidence or findings):
+            engine, marginals = _forward(engine, shifts)
+            if not (evidence or findings):
+                return Posterior(self.network, marginals)
+        found = engine.solve(evidence)
+        self.require_possible(found.total, evidence)
+        if findings:
+            return Posterior(self.network, self._jeffrey(engine, evidence, findings), found.total)
+        return Posterior(self.network, found.marginals(), found.total)
+
+    def what_if(self, wanted: Distributions) -> Posterior:
+        """Shift items among the riders who can use them, and report those items for those riders.
+
+        An item that a fraction u can use moves to u q + (1 - u) p overall.
+        """
+        rows = self._distributions(wanted)
+        shifts = {id: self.among_users(id, row) for id, row in rows.items()}
+        return Posterior(self.network, self.posterior(shift=shifts).arrays | rows)
+
+    def among_users(self, id: str, wanted: Floats) -> Floats:
+        usable, now = self.network[id].usable, self.baseline.arrays[id]
+        return wanted if usable is None else usable * wanted + (1 - usable) * now
+
+    def responses(self, target: str, state: int) -> dict[str, Floats]:
+        """For the target and each ancestor a matrix J, all from one pass: shifting that one node
+        by the kernel K makes P(target = state) exactly (K * J).sum()."""
+        engine = Engine(self.network, None) if self.is_linear(target) else self.engine
+        found = engine.solve(self.evidence({target: self.network[target].states[state]}), [target])
+        return {id: found.flow(id) for id in found.tables}
+
+    def is_linear(self, target: str) -> bool:
+        """Whether the target is a weighted sum of its items, which no correlation can change."""
+        ancestry = map(self.network.__getitem__, self.network.ancestry([target]))
+        return all(is_mixture(node) or len(node.parents) < 2 for node in ancestry)
+
+    def evidence(
+        self, hard: Mapping[str, str] | None, likelihood: Distributions | None = None
+    ) -> dict[str, Floats]:
+        """Hard and soft evidence as one likelihood a node."""
+        found: dict[str, Floats] = {}
+        for name, given in (likelihood or {}).items():
+            node = self._chance(name)
+            row = _in_order(node, given)
+            if row.shape != (len(node.states),) or not (np.isfinite(row) & (row >= 0)).all():
+                raise SurveyError(
+                    f"The likelihood of “{node.name}” needs a number of 0 or more for each state."
+                )
+            found[node.id] = row
+        for name, state in (hard or {}).items():
+            node = self._chance(name)
+            only = np.zeros(len(node.states))
+            only[node.state_index(state)] = 1
+            found[node.id] = only * found.get(node.id, 1)
+        return found
+
+    def require_possible(self, probability: float, evidence: dict[str, Floats]) -> None:
+        if probability > 0:
+            return
+        parts = []
+        for id, row in evidence.items():
+            node = self.network[id]
+            allowed = " or ".join(s for s, chance in zip(node.states, row, strict=True) if chance)
+            parts.append(f"“{node.name}” is {allowed or 'in no state'}")
+        raise ImpossibleEvidenceError(
+            f"This evidence is impossible in the network: {' and '.join(parts)}. Remove some of it."
+        )
+
+    def _jeffrey(
+        self, engine: Engine, evidence: dict[str, Floats], findings: dict[str, Floats]
+    ) -> dict[str, Floats]:
+        current, marginals = dict(evidence), engine.solve(evidence).marginals()
+        for _ in range(JEFFREY_ROUNDS):
+            if all(np.abs(marginals[id] - row).max() < 1e-10 for id, row in findings.items()):
+                return marginals
+            for id, row in findings.items():
+                now = marginals[id]
+                if (never := (row > 0) & (now <= 0)).any():
+                    node = self.network[id]
+                    raise ImpossibleEvidenceError(
+                        f"“{node.name}” is never {node.states[never.argmax()]} here, so a finding "
+                        "cannot give that state a share."
+                    )
+                ratio = current.get(id, 1) * row / np.where(now > 0, now, 1)
+                current[id] = ratio / ratio.max()
+                marginals = engine.solve(current).marginals()
+        names = ", ".join(f"“{self.network[id].name}”" for id in findings)
+        raise ImpossibleEvidenceError(f"The findings on {names} cannot all hold. Remove one.")
+
+    def _distributions(self, given: Distributions | None) -> dict[str, Floats]:
+        found = {}
+        for name, shares in (given or {}).items():
+            node = self._chance(name)
+            row = _in_order(node, shares)
+            check_rows(node, [(0, row.tolist())], "The new distribution")
+            found[node.id] = row / row.sum()
+        return found
+
+    def _chance(self, name: str) -> Node:
+        node = self.network[name]
+        if node.kind == "utility":
+            raise SurveyError(f"“{node.name}” is a utility, which has no states to set or observe.")
+        return node
+
+    def _refuse_hindsight(self, observed: Iterable[str], given: dict[str, Floats]) -> None:
+        for decision in self.network.nodes:
+            if decision.kind != "decision" or decision.id in given:
+                continue
+            for id in observed:
+                if id != decision.id and decision.id in self.network.ancestry([id]):
+                    raise SurveyError(
+                        f"“{self.network[id].name}” comes after the decision “{decision.name}”, so "
+                        "it cannot be observed yet. Set the decision first."
+                    )
+
+
+def _in_order(node: Node, shares: ArrayLike) -> Floats:
+    """Numbers by position, or by the name of their state."""
+    if isinstance(shares, Mapping | pd.Series):
+        row = np.zeros(len(node.states))
+        row[[node.state_index(state) for state in dict(shares)]] = list(dict(shares).values())
+        return row
+    return np.array(shares, float).ravel()
+
+
+def _forward(engine: Engine, shifts: dict[str, Floats]) -> tuple[Engine, dict[str, Floats]]:
+    """Apply shifts, parents first, and find the marginals without evidence.
+
+    A weighted node's marginal needs only its parents' marginals, whatever their correlation, so
+    a network of them answers without touching its respondents.
+    """
+    marginals: dict[str, Floats] = {}
+    for node in engine.network.order:
+        if node.kind == "utility":
+            continue
+        parents = [marginals[parent] for parent in node.parents]
+        if node.id in engine.given:
+            found = engine.given[node.id]
+        elif is_mixture(node):
+            mapped = [p @ matrix for p, matrix in zip(parents, maps_of(node), strict=True)]
+            found = weights_of(node) @ np.array(mapped) @ transfer_of(node)
+        elif len(parents) < 2:
+            table = engine.tables[node.id][-1][1]
+            found = parents[0] @ table if parents else table.copy()
+        else:
+            found = engine.solve({}, [node.id]).marginal(node.id)
+        if node.id in shifts:
+            engine = engine.changed(kernels={node.id: shift_kernel(found, shifts[node.id])})
+            found = shifts[node.id]
+        marginals[node.id] = found
+    return engine, marginals

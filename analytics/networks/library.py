@@ -1,0 +1,45 @@
+"""The networks of a project, and what experts said of them."""
+
+from datetime import date
+from typing import Literal, Self
+
+from ..survey import Frozen
+from .network import Network
+
+Aspect = Literal["objective", "structure", "numbers", "results"]
+Verdict = Literal["accepted", "needs changes"]
+
+
+class Review(Frozen):
+    """It stands only while the network is the version that was reviewed."""
+
+    network: str
+    fingerprint: str
+    aspect: Aspect
+    reviewer: str
+    day: date
+    verdict: Verdict
+    note: str = ""
+
+
+class Networks(Frozen):
+    version: Literal[1] = 1
+    networks: tuple[Network, ...] = ()
+    reviews: tuple[Review, ...] = ()
+
+    @property
+    def by_id(self) -> dict[str, Network]:
+        return {network.id: network for network in self.networks}
+
+    def with_network(self, network: Network) -> Self:
+        return self.replace(networks=tuple((self.by_id | {network.id: network}).values()))
+
+    def without(self, id: str) -> Self:
+        return self.replace(
+            networks=tuple(network for network in self.networks if network.id != id),
+            reviews=tuple(review for review in self.reviews if review.network != id),
+        )
+
+    def reviews_of(self, network: Network) -> tuple[Review, ...]:
+        version = (network.id, network.fingerprint)
+        return tuple(r for r in self.reviews if (r.network, r.fingerprint) == version)

@@ -1,0 +1,112 @@
+"""A first network: from the questionnaire's areas, from correlations, or from an outline."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from ..results import SurveyError
+from ..survey import Sample, analysis
+from .answers import node_for
+from .network import RATING_STATES, Network, Node
+
+OTHER_AREA = "Other"
+ROWS_FOR_CORRELATION = 20_000
+
+
+def pooled(sample: Sample) -> Sample:
+    """Every wave and segment together: what a network's structure and weights are fitted to."""
+    selection = sample.selection
+    return sample.replace(wave=None, filters=()) if selection.wave or selection.filters else sample
+
+
+def item_areas(sample: Sample, items: Sequence[str]) -> dict[str, tuple[str, ...]]:
+    """Items by area: the questionnaire's areas, or groups of correlated items if it has none.
+
+    The areas are the same for every wave and filter. Up to four items with no area form none,
+    and come back as one area.
+    """
+    areas: dict[str, tuple[str, ...]] = {}
+    for item in items:
+        area = sample.codebook[item].area or OTHER_AREA
+        areas[area] = (*areas.get(area, ()), item)
+    if len(areas) > 1:
+        return areas
+    if len(items) < 5:
+        return {"All items": tuple(items)} if items else {}
+    return correlated_areas(pooled(sample), tuple(items))
+
+
+@analysis(effort=0)
+def correlated_areas(sample: Sample, items: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
+    """Ward's clusters of the pairwise correlations, each named after its most typical item."""
+    from scipy.cluster.hierarchy import fcluster, ward
+
+    rows = slice(None, None, max(1, len(sample) // ROWS_FOR_CORRELATION))
+    scores = np.array([sample.variable(item).take(rows).scores for item in items])
+    answered, values = 1.0 - np.isnan(scores), np.nan_to_num(scores)
+    weighted = answered * sample.weights.values[rows]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        both = weighted @ answered.T
+        mean = (weighted * values) @ answered.T / both
+        spread = np.sqrt((weighted * values**2) @ answered.T / both - mean**2)
+        correlation = ((weighted * values) @ values.T / both - mean * mean.T) / (spread * spread.T)
+    correlation = np.nan_to_num(correlation, posinf=0, neginf=0).clip(-1, 1)
+    distances = np.sqrt(1 - correlation[np.triu_indices(len(items), 1)])
+    clusters = fcluster(ward(distances), max(2, round(len(items) ** 0.5)), "maxclust")
+    areas: dict[str, tuple[str, ...]] = {}
+    for cluster in dict.fromkeys(clusters):
+        members = np.flatnonzero(clusters == cluster)
+        typical = members[correlation[np.ix_(members, members)].sum(axis=1).round(9).argmax()]
+        name = sample.codebook[items[typical]].label + (" and related" if len(members) > 1 else "")
+        areas[unused(name, areas)] = tuple(items[member] for member in members)
+    return areas
+
+
+def first_network(sample: Sample, areas: Mapping[str, Sequence[str]] | None = None) -> Network:
+    """The paper's weighted form: items, their areas, and the outcome, with weights to be fitted.
+
+    With no outcome, the objective is a weighted node whose weights are equal until typed.
+    """
+    if areas is None:
+        rated = [q.name for q in sample.items if sample.survey.variable(q.name).answered.any()]
+        areas = item_areas(sample, rated)
+    if not areas:
+        raise SurveyError(
+            "There are no rated items to build a network from. Mark some questions as items on "
+            "the Questions page, or type a network's shares and weights."
+        )
+    names = dict.fromkeys(item for members in areas.values() for item in members)
+    nodes = {name: node_for(sample.codebook[name].replace(role="item")) for name in names}
+    outcome = sample.selection.outcome and sample.outcome.question
+    parents = list[str]()
+    for area, members in areas.items():
+        if len(areas) == 1 or len(members) == 1:
+            parents += members
+            continue
+        id = unused(area, [*nodes, *sample.codebook.by_name])
+        nodes[id] = Node(id=id, label=area, kind="weighted", source="derived", parents=members)
+        parents.append(id)
+    top = Node(
+        id=outcome.name if outcome else unused("Overall", nodes),
+        label=outcome.label if outcome else "Overall",
+        kind="weighted",
+        source="fitted" if outcome else "expert",
+        column=outcome.name if outcome else None,
+        states=RATING_STATES,
+        parents=tuple(dict.fromkeys(parents)),
+    )
+    return Network(
+        id=weighted_id(sample), name="Weighted", nodes=(*nodes.values(), top), objective=top.id
+    )
+
+
+def weighted_id(sample: Sample) -> str:
+    """Each outcome has a first network of its own."""
+    return f"weighted:{sample.selection.outcome or ''}"
+
+
+def unused(name: str, taken: Iterable[str], gap: str = " ") -> str:
+    """The name, with a number after it if it is taken."""
+    used = set(taken)
+    numbered = (f"{name}{gap}{number}" for number in range(2, len(used) + 3))
+    return next(found for found in (name, *numbered) if found not in used)
