@@ -1,5 +1,6 @@
 """Builds the Dash app. ``server`` is its WSGI application."""
 
+import os
 from pathlib import Path
 
 import dash
@@ -9,13 +10,15 @@ dash._dash_renderer._set_react_version("19.2.4")
 
 from components.shell import shell  # noqa: E402
 from pages._routing import load_pages, show_error  # noqa: E402
-from workspace.server import create_server  # noqa: E402
+from workspace.server import create_server, protect  # noqa: E402
+from workspace.settings import settings  # noqa: E402
 
 server = create_server()
 app = dash.Dash(
     __name__,
     server=server,
     assets_folder=str(Path(__file__).parent / "assets"),
+    requests_pathname_prefix=f"{settings().prefix}/",
     title="RideLens",
     update_title=None,
     suppress_callback_exceptions=True,
@@ -26,8 +29,9 @@ app = dash.Dash(
 app.index_string = app.index_string.replace("<html>", '<html lang="en">')
 app.layout = shell()
 load_pages()
+protect(server, app.csp_hashes)
 
 if __name__ == "__main__":
     from workspace.serving import serve
 
-    serve(server)
+    serve(server, port=int(os.environ.get("PORT", 8050)))

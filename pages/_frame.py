@@ -26,9 +26,8 @@ from analytics.results import DoubtError
 from components import blocks
 from components.shell import job_status
 from workspace.files import new_id
-from workspace.identity import owner_id
 from workspace.jobs import UnfinishedJob
-from workspace.view import View, open_view
+from workspace.view import View, current_view
 
 Render = Callable[..., Any]
 Group = Literal["Data", "Decide", "Analyse"]
@@ -42,21 +41,23 @@ class Page:
     order: int
     purpose: str
     layout: Callable[[View], Any]
+    shared: bool
 
 
 PAGES: dict[str, Page] = {}
 
 
 def page(
-    path: str, name: str, group: Group | None, order: int, purpose: str
+    path: str, name: str, group: Group | None, order: int, purpose: str, *, shared: bool = False
 ) -> Callable[[Render], Render]:
     """Register ``layout(view)``, which returns controls and slots at once and computes nothing.
 
     It runs again whenever the URL changes. A page with no group is left out of the navigation.
+    A share link reaches only the pages, panels and actions marked ``shared``.
     """
 
     def register(layout: Render) -> Render:
-        PAGES[path] = Page(path, name, group, order, purpose, layout)
+        PAGES[path] = Page(path, name, group, order, purpose, layout, shared)
         return layout
 
     return register
@@ -68,7 +69,9 @@ def slot(id: str) -> Component:
     return html.Div([html.Div(html.Div(className="skeleton"), id=id, className="panel"), timer])
 
 
-def panel(id: str, *dependencies: Input | State) -> Callable[[Render], Render]:
+def panel(
+    id: str, *dependencies: Input | State, shared: bool = False
+) -> Callable[[Render], Render]:
     """Fill a slot with ``render(view, *values)``, again after each input change or saved edit.
 
     A job shows as progress until its result is there, and a ``SurveyError`` as its message.
@@ -86,7 +89,7 @@ def panel(id: str, *dependencies: Input | State) -> Callable[[Render], Render]:
         )
         def fill(query: str, polls: int, _edited: str, values: list[Any]) -> list[Any]:
             try:
-                return [render(open_view(owner_id(), query), *values), no_update]
+                return [render(current_view(query, shared), *values), no_update]
             except UnfinishedJob as job:
                 # One more tick at a time, so that a slow answer is never overtaken and dropped.
                 status = job_status(job.id, job.active, job.progress, job.message)
@@ -99,7 +102,9 @@ def panel(id: str, *dependencies: Input | State) -> Callable[[Render], Render]:
     return register
 
 
-def action(*dependencies: Output | Input | State) -> Callable[[Render], Render]:
+def action(
+    *dependencies: Output | Input | State, shared: bool = False
+) -> Callable[[Render], Render]:
     """Run ``act(view, *values)`` when the user works a control, and never when it merely appears.
 
     A ``SurveyError`` becomes a notification. After saving something, call ``refresh()``.
@@ -111,7 +116,7 @@ def action(*dependencies: Output | Input | State) -> Callable[[Render], Render]:
         def run(*values: Any) -> Any:
             if all(change["value"] is None for change in ctx.triggered):
                 raise PreventUpdate
-            return act(open_view(owner_id(), values[-1]), *values[:-1])
+            return act(current_view(values[-1], shared), *values[:-1])
 
         return act
 
@@ -152,6 +157,8 @@ def notify(message: str, *, error: bool = False) -> None:
 def problem(error: SurveyError, query: str) -> Component:
     if not isinstance(error, DoubtError):
         return blocks.notice(str(error), severity="error")
+    if query.startswith("?share="):
+        return blocks.notice("The project's owner has a question still to confirm.")
     address = get_relative_path("/questions") + query
     way = dmc.Anchor("Confirm it on the Questions page", href=address, display="block", mt="xs")
     return blocks.notice(error.doubt, way, severity="warning")

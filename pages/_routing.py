@@ -19,6 +19,7 @@ from dash import (
     dcc,
     get_relative_path,
     html,
+    no_update,
     strip_relative_path,
 )
 
@@ -27,9 +28,10 @@ from analytics.survey import Condition
 from components import blocks
 from components.shell import HEADER, navigation
 from workspace import jobs
+from workspace.documents import ReadOnlyError
 from workspace.identity import owner_id
-from workspace.projects import list_projects
-from workspace.view import View, filter_text, open_view
+from workspace.projects import list_projects, open_example
+from workspace.view import View, current_view, filter_text
 
 from ._frame import PAGES, action, notify, problem, refresh
 
@@ -64,22 +66,46 @@ def show_page(pathname: str, query: str) -> tuple[Any, Any, dict[str, Any]]:
     title = current.name if current else "Page not found"
     view = None
     try:
-        view = open_view(owner_id(), query)
-        view.selection  # noqa: B018 - a damaged link is reported here, once
+        # A page that a share link does not show still gets the link's header and navigation.
+        opened = current_view(query, shared=True)
+        opened.selection  # noqa: B018 - a damaged link is reported here, once
+        view = opened
+        if view.shared and not (current and current.shared):
+            raise ReadOnlyError
         content = current.layout(view) if current else blocks.lead("Choose a page from the menu.")
     except SurveyError as error:
-        content = problem(error, query)
-    usable = view if view and "selection" in vars(view) else open_view(owner_id(), None)
+        content = problem(error, view.query() if view else "")
+    usable = view or _fallback()
+    kept = usable.query() if usable else ""
     listed = sorted((page for page in PAGES.values() if page.group), key=lambda page: page.order)
     links = [
-        (str(page.group), page.name, get_relative_path(page.path) + usable.query(), page is current)
+        (str(page.group), page.name, get_relative_path(page.path) + kept, page is current)
         for page in listed
+        if usable and (page.shared or not usable.shared)
     ]
     heading = [html.H1(title), html.P(current.purpose if current else "")]
-    body = [html.Div(heading, className="page-heading"), dcc.Store("view", data=usable.query())]
+    body = [html.Div(heading, className="page-heading"), dcc.Store("view", data=kept)]
     # The key makes React start the page afresh rather than reuse the last one's controls.
     shown = html.Div([*body, html.Div(content, className="page-body")], key=pathname + query)
-    return shown, navigation(links), _header(usable) | {"title": title, "pin": usable is view}
+    header = (
+        _header(usable) | {"title": title, "pin": view is not None and not view.shared}
+        if usable
+        else None
+    )
+    return shown, navigation(links), header or no_update
+
+
+def _fallback() -> View | None:
+    """After a bad link, the owner's newest sound project. A guest has none."""
+    with suppress(SurveyError):
+        owner = owner_id()
+        for project in list_projects(owner):
+            with suppress(SurveyError):
+                view = View(project, {})
+                view.selection  # noqa: B018 - a damaged project is passed over
+                return view
+        return View(open_example(owner), {})
+    return None
 
 
 @callback(
@@ -89,7 +115,7 @@ def show_page(pathname: str, query: str) -> tuple[Any, Any, dict[str, Any]]:
     prevent_initial_call=True,
 )
 def show_edited_header(_edited: str, query: str) -> dict[str, Any]:
-    return _header(open_view(owner_id(), query))
+    return _header(current_view(query, shared=True))
 
 
 def _header(view: View) -> dict[str, Any]:
@@ -101,7 +127,7 @@ def _header(view: View) -> dict[str, Any]:
     )
     conditions = [
         Condition(column=question.name, levels=(level,))
-        for question in codebook.with_role("attribute")
+        for question in (() if view.shared else codebook.with_role("attribute"))
         if len(question.levels) <= MOST_FILTER_LEVELS and question.kind in ("ordinal", "nominal")
         for level in question.labels
     ]
@@ -112,8 +138,9 @@ def _header(view: View) -> dict[str, Any]:
             filters[filter_text(condition)] = condition.words(codebook)
     weights = [q for q in questions if q.kind == "weight" or q.name == selection.weight]
     waves = codebook[codebook.wave].labels if codebook.wave else ()
+    projects = [view.project] if view.shared else list_projects(owner_id())
     options = {
-        "project": {project.id: project.name for project in list_projects(owner_id())},
+        "project": {project.id: project.name for project in projects},
         "outcome": {question.name: question.label for question in ratings},
         "weight": {"": "Unweighted"} | {question.name: question.label for question in weights},
         "wave": {"": "All waves" if waves else "One wave"} | {wave: wave for wave in waves},
@@ -122,6 +149,7 @@ def _header(view: View) -> dict[str, Any]:
     values = [view.project.id, selection.outcome, selection.weight or "", selection.wave or ""]
     return {
         "query": view.query(),
+        "fixed": view.shared,
         "values": [*values, [filter_text(condition) for condition in selection.filters]],
         "options": [
             [{"value": value, "label": label} for value, label in options[name].items()]
@@ -133,6 +161,12 @@ def _header(view: View) -> dict[str, Any]:
 clientside_callback(
     ClientsideFunction("shell", "showHeader"),
     *(Output(f"header-{name}", prop) for prop in ("data", "value") for name in HEADER),
+    Input("header-shown", "data"),
+    prevent_initial_call=True,
+)
+clientside_callback(
+    f"shown => Array({len(HEADER)}).fill(shown.fixed)",
+    *(Output(f"header-{name}", "disabled") for name in HEADER),
     Input("header-shown", "data"),
     prevent_initial_call=True,
 )

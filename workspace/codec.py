@@ -26,6 +26,10 @@ def decode(data: bytes, bind: Callable[[Selection], Sample] | None = None) -> An
     return msgpack.unpackb(data, ext_hook=partial(_rebuild, bind), strict_map_key=False)
 
 
+def product_name(kind: type) -> str:
+    return f"{kind.__module__}:{kind.__name__}"
+
+
 def product_object(name: str) -> Any:
     """The class or function written ``module:name``, which must be one of ours."""
     module, _, attribute = name.partition(":")
@@ -52,7 +56,7 @@ def _extension(value: Any) -> Any:
         names = [field.name for field in dataclasses.fields(value) if field.init]
     else:
         raise TypeError(f"A result cannot hold a {type(value).__name__}")
-    kind = f"{type(value).__module__}:{type(value).__name__}"
+    kind = product_name(type(value))
     return msgpack.ExtType(VALUE, encode([kind, {name: getattr(value, name) for name in names}]))
 
 

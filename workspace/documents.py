@@ -1,18 +1,30 @@
 """What users make in a project: JSON documents with revisions and undo."""
 
+import time
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Generic, TypeVar
 
 import sqlalchemy as sa
+from pydantic import ValidationError
 
 from analytics import SurveyError
 from analytics.survey import Frozen
 
-from .database import documents, engine
+from .database import documents, engine, projects
 
 D = TypeVar("D", bound=Frozen)
 REVISIONS_KEPT = 50
+
+
+class NoSuchProjectError(SurveyError):
+    def __init__(self) -> None:
+        super().__init__("This project does not exist, or it is not yours. Choose another one.")
+
+
+class ReadOnlyError(SurveyError):
+    def __init__(self) -> None:
+        super().__init__("A shared link shows only the briefing and the traffic lights, read-only.")
 
 
 class StaleWriteError(SurveyError):
@@ -36,6 +48,7 @@ class Documents:
     """One project's documents, by name. Get it from a ``Project``, which checks the owner."""
 
     project_id: str
+    read_only: bool = False
 
     def load(self, name: str, kind: type[D]) -> Saved[D]:
         """The newest revision, or ``kind()`` if nothing is saved under this name."""
@@ -44,7 +57,14 @@ class Documents:
             row = connection.execute(newest).first()
         if row is None:
             return Saved(kind(), 0)
-        return Saved(_parse(kind, row.body), row.revision, row.undo_to > 0)
+        return Saved(parse(name, kind, row.body), row.revision, row.undo_to > 0)
+
+    def bodies(self) -> dict[str, str]:
+        """The newest JSON of every document, by name."""
+        rows = documents.select().filter_by(project_id=self.project_id)
+        with engine().connect() as connection:
+            oldest_first = connection.execute(rows.order_by(documents.c.revision))
+            return {row.name: row.body for row in oldest_first}
 
     def save(self, name: str, value: Frozen, revision: int) -> None:
         """Store the successor of ``revision``, the one the user was looking at."""
@@ -63,20 +83,31 @@ class Documents:
         return rows if revision is None else rows.filter_by(revision=revision)
 
     def _append(self, name: str, body: str, revision: int, undo_to: int) -> None:
+        if self.read_only:
+            raise ReadOnlyError
         key = {"project_id": self.project_id, "name": name}
+        touch = projects.update().filter_by(id=self.project_id).values(updated=time.time())
         newest = sa.select(sa.func.max(documents.c.revision)).filter_by(**key)
         too_old = documents.c.revision <= revision - REVISIONS_KEPT
-        try:
-            with engine().begin() as connection:
-                if (connection.scalar(newest) or 0) != revision:
-                    raise StaleWriteError
-                row = key | {"revision": revision + 1, "undo_to": undo_to, "body": body}
-                connection.execute(documents.insert(), row)
-                connection.execute(documents.delete().filter_by(**key).where(too_old))
-        except sa.exc.IntegrityError:
-            raise StaleWriteError from None
+        with engine().begin() as connection:
+            # Writing the project's row first makes its writers take turns.
+            if not connection.execute(touch).rowcount:
+                raise NoSuchProjectError
+            if (connection.scalar(newest) or 0) != revision:
+                raise StaleWriteError
+            row = key | {"revision": revision + 1, "undo_to": undo_to, "body": body}
+            connection.execute(documents.insert(), row)
+            connection.execute(documents.delete().filter_by(**key).where(too_old))
 
 
-@lru_cache(maxsize=64)
-def _parse(kind: type[D], body: str) -> D:
-    return kind.model_validate_json(body)
+@lru_cache(maxsize=256)
+def parse(name: str, kind: type[D], body: str) -> D:
+    try:
+        return kind.model_validate_json(body)
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"])) or "its text"
+        raise SurveyError(
+            f"The saved “{name}” is damaged, or comes from a newer RideLens ({where}: "
+            f"{first['msg']})."
+        ) from None

@@ -1,49 +1,53 @@
-"""Who is asking. A browser session is its own owner, known by a key in its signed cookie."""
+"""Who is asking: an owner, known by an id in the signed cookie, or the guest of a share link."""
 
 import hashlib
 import hmac
 import ipaddress
-import secrets
-from datetime import timedelta
+import time
 from urllib.parse import urlsplit
 
-from flask import Flask, abort, redirect, render_template, request, session, url_for
-from flask.typing import ResponseReturnValue
+from flask import request, session
 
+from analytics import SurveyError
+
+from .documents import ReadOnlyError
 from .files import secret
+from .projects import hand_over
 from .settings import settings
 
-FORWARDING = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-Ip", "Via")
-OPEN_PATHS = ("/health", "/sign-in")
-
-
-def install(server: Flask) -> None:
-    server.secret_key = secret("cookie-secret")
-    server.config.update(
-        SESSION_COOKIE_NAME="ridelens",
-        SESSION_COOKIE_SAMESITE="Lax",
-        SESSION_REFRESH_EACH_REQUEST=False,
-        PERMANENT_SESSION_LIFETIME=timedelta(days=400),
-    )
-    server.before_request(_guard)
-    server.add_url_rule("/sign-in", "sign_in", _sign_in, methods=["GET", "POST"])
+LOCAL_OWNER = "local"
+"""The person who runs the command on this computer."""
+ACCOUNT = "account"
+"""How the id of an OpenID Connect owner starts."""
+FORWARDING = ("forwarded", "x-forwarded-", "x-real-ip", "via")
 
 
 def owner_id() -> str:
-    return _digest(recovery_key())
+    """The owner behind this request. A guest has none, and so reaches nothing that needs one."""
+    if not is_admitted() or "owner" not in session:
+        raise ReadOnlyError
+    return str(session["owner"])
 
 
-def recovery_key() -> str:
-    return str(session["key"])
+def is_admitted() -> bool:
+    if settings().oidc_issuer:
+        return bool(session.get("account", {}).get("until", 0) > time.time())
+    return is_local() or session.get("token") == signature("token", access_token())
 
 
-def access_token() -> str:
-    return settings().token or secret("access-token")
+def is_local() -> bool:
+    """Whether this request comes straight from a browser on this computer."""
+    return (
+        is_direct()
+        and is_loopback(urlsplit(request.host_url).hostname)
+        # Browsers never speak it; a proxy that adds no header of its own, such as nginx, may.
+        and request.environ.get("SERVER_PROTOCOL") != "HTTP/1.0"
+    )
 
 
-def local_key() -> str:
-    """The key of the person who runs the command on this computer."""
-    return secret("local-key")
+def is_direct() -> bool:
+    forwarded = any(name.lower().startswith(FORWARDING) for name, _ in request.headers)
+    return settings().allows_local and is_loopback(request.remote_addr) and not forwarded
 
 
 def is_loopback(host: str | None) -> bool:
@@ -53,43 +57,37 @@ def is_loopback(host: str | None) -> bool:
         return False
 
 
-def _is_local() -> bool:
-    return (
-        settings().token is None
-        and is_loopback(request.remote_addr)
-        and is_loopback(urlsplit(request.host_url).hostname)
-        and not any(header in request.headers for header in FORWARDING)
-    )
+def access_token() -> str:
+    return settings().token or secret("access-token")
 
 
-def _guard() -> ResponseReturnValue | None:
-    origin = request.headers.get("Origin")
-    if origin is not None and urlsplit(origin).netloc != request.host:
-        abort(403, "This request came from another site.")
-    if request.path in OPEN_PATHS:
-        return None
-    if not _is_local() and session.get("token") != _digest(access_token()):
-        return redirect(url_for("sign_in")) if request.method == "GET" else abort(401)
-    if (key := request.args.get("key")) and len(key) >= 32:
-        _become(key)
-        return redirect(f"{request.script_root}/")
-    if "key" not in session:
-        _become(secrets.token_urlsafe(32))
-    return None
+def account_name() -> str | None:
+    return session["account"]["name"] if settings().oidc_issuer else None
 
 
-def _sign_in() -> ResponseReturnValue:
-    offered = request.form.get("token", "").strip()
-    if hmac.compare_digest(_digest(offered), _digest(access_token())):
-        session["token"] = _digest(offered)
-        return redirect(f"{request.script_root}/")
-    return render_template("sign_in.html", refused=bool(offered)), 401 if offered else 200
-
-
-def _become(key: str) -> None:
+def become(owner: str) -> None:
     session.permanent = True
-    session["key"] = key
+    session["owner"] = owner
 
 
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()
+def recovery_key(owner: str) -> str:
+    """What brings an owner's projects back in a browser that has lost its cookie."""
+    return f"{owner}-{signature('recovery', owner)}"
+
+
+def recover(key: str, bring_projects: bool = True) -> None:
+    """Take up the projects of this key. An account takes them over; a browser joins their owner."""
+    key = key.strip()
+    owner, current = key.partition("-")[0], owner_id()
+    if not hmac.compare_digest(key.encode(), recovery_key(owner).encode()):
+        raise SurveyError("That is not a recovery key of this server. Check that it is complete.")
+    if settings().oidc_issuer or owner.startswith(ACCOUNT):
+        return hand_over(owner, current)
+    if bring_projects and current != LOCAL_OWNER:
+        hand_over(current, owner)
+    return become(owner)
+
+
+def signature(purpose: str, text: str) -> str:
+    message = f"{purpose} {text}".encode()
+    return hmac.new(secret("cookie-secret").encode(), message, hashlib.sha256).hexdigest()[:32]

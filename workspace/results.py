@@ -1,25 +1,45 @@
-"""The result cache: files that every worker shares, with the newest also kept in memory."""
+"""The result cache: files that every process shares, under a size cap."""
 
 import hashlib
-import threading
+import logging
+import os
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from cachetools import LRUCache
-
+from analytics import SurveyError
 from analytics.survey import Sample, Selection
 from analytics.survey.sample import Request
 
-from . import codec, jobs
-from .files import writing
-from .projects import Project, StoredSurvey
+from . import codec, jobs, memory
+from .files import StorageError, existing, writing
+from .projects import RESULTS, Project, StoredSurvey
 from .settings import settings
 
-_recent: LRUCache[Path, Any] = LRUCache(maxsize=96)
-_recent_lock = threading.Lock()
 _ABSENT = object()
+_unswept = float("inf")
+"""Bytes this process has written since it last checked the cap."""
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """A job's ``SurveyError``, stored so that callers meet the very error a direct call raises."""
+
+    kind: str
+    message: str
+    details: dict[str, Any]
+
+    @classmethod
+    def of(cls, error: SurveyError) -> "Refusal":
+        return cls(codec.product_name(type(error)), str(error), vars(error))
+
+    def error(self) -> SurveyError:
+        kind = codec.product_object(self.kind)
+        error: SurveyError = kind.__new__(kind, self.message)
+        vars(error).update(self.details)
+        return error
 
 
 @dataclass(frozen=True)
@@ -38,28 +58,57 @@ class StoredResults:
         asked = (sample.selection, request.name, request.settings)
         identity = (self.project.owner_id, self.project.id, self.stored.fingerprint, code_version())
         key = hashlib.sha256(codec.encode((identity, asked))).hexdigest()
-        path = self.project.folder / "results" / key
-        result = self._known(path)
-        long = len(sample.survey) * request.effort > settings().inline_effort
-        if result is _ABSENT and long and self.may_defer:
-            jobs.wait_briefly(self.project, key, codec.encode((self.stored, *asked)))
-            result = self._known(path)
-        if result is _ABSENT:
-            result = request.run(sample)
-            with writing(path) as scratch:
-                scratch.write_bytes(codec.encode(result))
-        with _recent_lock:
-            _recent[path] = result
+        held = memory.opened(self.project.file(self.stored.answers), self.stored.codebook)
+        with memory.one_at_a_time(key):
+            if (result := held.recall(key, _ABSENT)) is _ABSENT:
+                result = self._read(key)
+            long = len(sample.survey) * request.effort > settings().inline_effort
+            if result is _ABSENT and long and self.may_defer:
+                jobs.wait_briefly(self.project, key, codec.encode((self.stored, *asked)))
+                result = self._read(key)
+            if result is _ABSENT:
+                result = request.run(sample)
+                with suppress(StorageError):  # on a full disk, pages still answer
+                    self.write(key, result)
+            held.remember(key, result)
+        if isinstance(result, Refusal):
+            raise result.error()
         return result
 
-    def _known(self, path: Path) -> Any:
-        with _recent_lock:
-            if path in _recent:
-                return _recent[path]
+    def path(self, key: str) -> Path:
+        return self.project.folder / RESULTS / key
+
+    def write(self, key: str, result: Any) -> None:
+        global _unswept
+        data = codec.encode(result)
+        _unswept += len(data)
+        if _unswept > settings().cache_mb * 1e6 / 20:
+            _unswept = 0
+            evict()
+        if self.project.folder.exists():  # it may have been deleted meanwhile
+            with writing(self.path(key), durable=False) as scratch:
+                scratch.write_bytes(data)
+
+    def _read(self, key: str) -> Any:
         try:
-            return codec.decode(path.read_bytes(), self.sample)
+            result = codec.decode(self.path(key).read_bytes(), self.sample)
+            os.utime(self.path(key))
         except FileNotFoundError:
             return _ABSENT
+        except ValueError:
+            logging.getLogger(__name__).warning("A cached result was unreadable", exc_info=True)
+            return _ABSENT
+        return result
+
+
+def evict() -> None:
+    """Remove the results unused for longest, leaving a tenth of the cap for new ones."""
+    found = existing(settings().home.glob(f"projects/*/{RESULTS}/*"))
+    room = 0.9 * settings().cache_mb * 1e6
+    for path, status in sorted(found, key=lambda pair: -pair[1].st_mtime):
+        room -= status.st_size
+        if room < 0 and path.suffix != ".part":
+            path.unlink(missing_ok=True)
 
 
 @cache

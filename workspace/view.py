@@ -10,9 +10,11 @@ from pydantic import ValidationError
 from analytics import Survey, SurveyError
 from analytics.survey import Codebook, Condition, Sample, Selection
 
-from .documents import Saved
+from . import identity
+from .documents import ReadOnlyError, Saved
 from .projects import Project, StoredSurvey, list_projects, open_example, open_project
 from .results import StoredResults
+from .sharing import open_share
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,12 @@ class View:
     project: Project
     choices: dict[str, list[str]]
     """The URL's choices, where they differ from the codebook's. An empty weight means none."""
+    share: str | None = None
+    """The token of the share link that it is seen through."""
+
+    @property
+    def shared(self) -> bool:
+        return self.share is not None
 
     @cached_property
     def saved(self) -> Saved[StoredSurvey]:
@@ -55,19 +63,43 @@ class View:
 
     def query(self, **changes: str | list[str] | None) -> str:
         """The URL's query, with some choices changed; None restores a default."""
+        if self.shared:
+            return f"?share={self.share}"
         choices = {"project": self.project.id} | self.choices | changes
         return "?" + urlencode({k: v for k, v in choices.items() if v is not None}, doseq=True)
 
 
+def current_view(query: str | None, shared: bool = False) -> View:
+    """The view of this request. A share link opens only where the caller says ``shared``."""
+    token = _parsed(query).get("share")
+    if token is None:
+        return open_view(identity.owner_id(), query)
+    project, fixed = open_share(token[0])
+    if not shared:
+        raise ReadOnlyError
+    # The link's own choices are ignored: with free filters, a guest could single out a respondent.
+    return View(project, _choices(fixed), token[0])
+
+
 def open_view(owner_id: str, query: str | None) -> View:
     """Without a project in the query, the owner's newest one, or else the example."""
-    choices = parse_qs((query or "").removeprefix("?"), keep_blank_values=True)
-    if "project" in choices:
-        project = open_project(owner_id, choices["project"][0])
+    asked = _parsed(query)
+    if "share" in asked:
+        raise ReadOnlyError
+    if "project" in asked:
+        project = open_project(owner_id, asked["project"][0])
     else:
         project = next(iter(list_projects(owner_id)), None) or open_example(owner_id)
-    shared = ("outcome", "weight", "wave", "filter")
-    return View(project, {name: choices[name] for name in shared if name in choices})
+    return View(project, _choices(query))
+
+
+def _parsed(query: str | None) -> dict[str, list[str]]:
+    return parse_qs((query or "").removeprefix("?"), keep_blank_values=True)
+
+
+def _choices(query: str | None) -> dict[str, list[str]]:
+    asked = _parsed(query)
+    return {name: asked[name] for name in ("outcome", "weight", "wave", "filter") if name in asked}
 
 
 def filter_text(condition: Condition) -> str:
