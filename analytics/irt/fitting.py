@@ -1,0 +1,241 @@
+"""Fitting a scale to a grid of ratings."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..newton import Evaluation, maximise
+from ..progress import report_progress
+from ..results import MINIMUM_BASE, Z95, Codes, Finding, Floats, SurveyError, tidy
+from ..survey import Data, Question, Sample, WeightKind, Weights, analysis, as_sample
+from .items import FAMILIES, MODEL_NAMES, Model
+from .likelihood import Likelihood
+from .scale import Item, Scale, answer_patterns
+
+FEWEST_ITEMS, MOST_ITEMS, MOST_ANSWERS = 3, 80, 21
+STEEPEST = 15.0
+"""Beyond this slope an item is the trait itself, and the likelihood has no maximum."""
+PILOT = 20_000
+
+
+def fit_irt(
+    data: Data,
+    items: Sequence[str],
+    model: Model = "graded",
+    *,
+    weights: str | None = None,
+    weight_kind: WeightKind = "sampling",
+    strata: str | None = None,
+    cluster: str | None = None,
+    levels: Sequence[Any] | None = None,
+) -> Scale:
+    """A "graded" response, generalised partial credit ("gpcm") or partial credit ("pcm") model.
+
+    ``levels`` is the items' scale, worst first. A skipped item drops out of that respondent's
+    likelihood; only those who answered nothing are left out.
+    """
+    sample = as_sample(
+        data,
+        None,
+        ratings=items,
+        weights=weights,
+        weight_kind=weight_kind,
+        strata=strata,
+        cluster=cluster,
+        levels=levels,
+    )
+    return fit_scale(sample, tuple(items), model)
+
+
+def suggested_scales(sample: Sample) -> dict[str, tuple[str, ...]]:
+    """Sets of items that may measure one thing, by title: grids, largest first, then areas."""
+    grids: dict[str, list[str]] = {}
+    areas: dict[str, list[str]] = {}
+    for item in sample.items:
+        grids.setdefault(item.grid or "", []).append(item.name)
+        areas.setdefault(item.area or "", []).append(item.name)
+    largest_first = sorted(grids.items(), key=lambda grid: -len(grid[1]))
+    everything = ("All items", [item.name for item in sample.items])
+    titles: dict[tuple[str, ...], str] = {}
+    for title, names in (*largest_first, everything, *areas.items()):
+        if title and FEWEST_ITEMS <= len(names) <= MOST_ITEMS:
+            unique = f"{title} (area)" if title in titles.values() else title
+            titles.setdefault(tuple(names), unique)
+    return {title: names for names, title in titles.items()}
+
+
+@analysis(effort=100)
+def fit_scale(sample: Sample, items: tuple[str, ...], model: Model = "graded") -> Scale:
+    """Marginal maximum likelihood. Errors are from the observed information, or design-based."""
+    if model not in FAMILIES:
+        raise SurveyError(f"model is one of {', '.join(MODEL_NAMES)}, not “{model}”.")
+    used, findings = _usable(sample, items)
+    patterns, pattern = answer_patterns(sample, used)
+    answered = patterns.max(axis=1)[pattern] >= 0
+    weights, pattern = sample.weights.take(answered), pattern[answered]
+    if weights.sampling:
+        weights = replace(weights, values=weights.values / weights.values.mean())
+    sizes = tuple(len(item.given) for item in used)
+    totals = np.bincount(pattern, weights.values, len(patterns)).astype(float)
+    likelihood = Likelihood(FAMILIES[model], patterns, totals, sizes)
+    slopes = [span.start for span in likelihood.spans]
+    tie = np.eye(sum(sizes))
+    if model == "pcm":  # one slope for all items: the trait's standard deviation
+        tie[slopes, 0] = 1
+        tie = np.delete(tie, slopes[1:], axis=1)
+
+    parameters, loglik, information = _climb(likelihood, tie)
+    if parameters[slopes].sum() < 0:  # the trait's direction is arbitrary: make high mean good
+        parameters[slopes] *= -1
+        information = tie.T @ likelihood.information(parameters) @ tie
+    _require_maximum(used, parameters[slopes], information)
+    covariance = np.linalg.inv(information)
+    penalty = float(len(covariance))
+    if weights.sampling:
+        spread = covariance @ tie.T @ _score_covariance(likelihood, parameters, pattern, weights)
+        covariance, penalty = spread @ tie @ covariance, float(np.trace(spread @ tie))
+    table = _coefficients(used, parameters, tie @ covariance @ tie.T, likelihood.spans, model)
+    mean, variance = likelihood.traits(parameters)
+    return Scale(
+        sample=sample,
+        model=model,
+        items=used,
+        parameters=parameters,
+        coefficients=table,
+        loglik=loglik,
+        aic=2 * penalty - 2 * loglik,
+        n_params=len(covariance),
+        n_rows=weights.base,
+        n_dropped=sample.weights.base - weights.base,
+        latent_variance=float(parameters[0] ** 2) if model == "pcm" else 1.0,
+        reliability=float(totals @ mean**2 / (totals @ (mean**2 + variance))),
+        findings=(*sample.findings, *findings, *_misfits(table)),
+    )
+
+
+def _usable(sample: Sample, names: tuple[str, ...]) -> tuple[tuple[Item, ...], list[Finding]]:
+    if len(names) > MOST_ITEMS:
+        raise SurveyError(f"A scale takes at most {MOST_ITEMS} items, not {len(names):,}.")
+    items, findings = [], []
+    for name in dict.fromkeys(names):
+        variable = sample.variable(name)
+        label = _rating(variable.question).label
+        given = tuple(np.flatnonzero(variable.counts()).tolist())
+        base = sample.weights.take(variable.answered).base
+        if base >= MINIMUM_BASE and len(given) > 1:
+            items.append(Item(name, label, given, base))
+            continue
+        why = "everyone answered alike" if base >= MINIMUM_BASE else f"only {base} answered it"
+        findings.append(Finding("item_left_out", f"“{label}” is left out: {why}.", "note"))
+    if len(items) < FEWEST_ITEMS:
+        raise SurveyError(
+            f"A scale needs {FEWEST_ITEMS} items whose answers vary, each with at least "
+            f"{MINIMUM_BASE} answers. Found: {len(items)}. Choose more items or widen the filter."
+        )
+    return tuple(items), findings
+
+
+def _rating(question: Question) -> Question:
+    if question.kind != "ordinal" or len(question.levels) > MOST_ANSWERS:
+        raise SurveyError(
+            f"“{question.label}” is not a rating of up to {MOST_ANSWERS} ordered points. Leave it "
+            "out, order its answers on the Questions page, or pass levels=[worst, ..., best]."
+        )
+    return question
+
+
+def _climb(likelihood: Likelihood, tie: Floats) -> tuple[Floats, float, Floats]:
+    """The maximum, its log-likelihood and its information in the free parameters."""
+    slopes = [span.start for span in likelihood.spans]
+    total, steps = float(likelihood.weights.sum()), count()
+
+    def curvature(free: Floats) -> Floats:
+        return tie.T @ likelihood.information(tie @ free) @ tie
+
+    def objective(free: Floats) -> Evaluation:
+        report_progress(1 - 0.8 ** next(steps), "Fitting the scale")
+        parameters = tie @ free
+        if not likelihood.allows(parameters) or np.abs(parameters[slopes]).max() > STEEPEST:
+            return -np.inf, free, tie
+        loglik, gradient = likelihood.gradient(parameters)
+        return loglik, gradient @ tie, curvature(free) if guide is None else guide
+
+    start, guide = likelihood.start() @ tie / tie.sum(axis=0), None
+    if (stride := len(likelihood.patterns) // PILOT) > 1:
+        # The information costs several gradients. That of some of the patterns steers as well.
+        some = np.random.default_rng(0).permutation(len(likelihood.patterns))[::stride]
+        weights = likelihood.weights[some] * total / likelihood.weights[some].sum()
+        pilot = replace(likelihood, patterns=likelihood.patterns[some], weights=weights)
+        if all(counts.min() >= 20 * stride for counts in likelihood.counts(weighted=False)):
+            rough, _, guide = _climb(pilot, tie)
+            start = rough @ tie / tie.sum(axis=0)
+    optimum = maximise(objective, start, 1e-4, reach=0.05, steps=40)
+    if guide is not None and not optimum.converged:
+        guide = None
+        optimum = maximise(objective, optimum.parameters, 1e-4, reach=0.05, steps=40)
+    return tie @ optimum.parameters, optimum.loglik, curvature(optimum.parameters)
+
+
+def _require_maximum(items: tuple[Item, ...], slopes: Floats, information: Floats) -> None:
+    steep = [item.label for item, a in zip(items, slopes, strict=True) if abs(a) > 0.8 * STEEPEST]
+    if steep:
+        raise SurveyError(
+            f"The scale collapses onto “{'” and “'.join(steep[:4])}”: these answers alone fix the "
+            "trait, as when two items repeat each other. Leave one out, add items, or use the "
+            "partial credit model."
+        )
+    if np.linalg.eigvalsh(information)[0] <= 1e-9 * np.abs(information).max():
+        raise SurveyError(
+            "These items do not settle on one trait: too few respondents answered them together, "
+            "or the answers are unrelated. Choose items from one grid, or widen the filter."
+        )
+
+
+def _score_covariance(
+    likelihood: Likelihood, parameters: Floats, pattern: Codes, weights: Weights
+) -> Floats:
+    blocks = likelihood.scores(parameters)
+    if weights.strata is not None or weights.clusters is not None:
+        return weights.covariance_of_total(np.vstack([scores for _, scores in blocks])[pattern])
+    # With no design the sum runs over patterns, and nobody's scores need to be held at once.
+    squares = np.bincount(pattern, weights.values**2, len(likelihood.patterns))
+    total = sum((scores * squares[rows, None]).T @ scores for rows, scores in blocks)
+    return np.asarray(total) * len(pattern) / (len(pattern) - 1)
+
+
+def _coefficients(
+    items: tuple[Item, ...],
+    parameters: Floats,
+    covariance: Floats,
+    spans: list[slice],
+    model: Model,
+) -> pd.DataFrame:
+    """Slopes and intercepts as a and b = -d / a, with delta-method errors."""
+    rows = []
+    for item, span in zip(items, spans, strict=True):
+        slope, intercepts = parameters[span][0], parameters[span][1:]
+        a = 1.0 if model == "pcm" else slope
+        jacobian = np.diag(np.append(1, np.full(len(intercepts), -1 / a)))
+        jacobian[:, 0] = 0 if model == "pcm" else np.append(1, intercepts / a**2)
+        errors = np.sqrt(np.diag(jacobian @ covariance[span, span] @ jacobian.T))
+        rows.append((item.name, item.label, "a", a, errors[0] or np.nan))
+        for point, d, error in zip(item.given[1:], intercepts, errors[1:], strict=True):
+            rows.append((item.name, item.label, f"b{point}", -d / a, error))
+    names, labels, terms, estimates, std_errors = zip(*rows, strict=True)
+    return tidy(terms, estimates, std_errors, item=names, label=labels)
+
+
+def _misfits(table: pd.DataFrame) -> list[Finding]:
+    found = []
+    for item in table[table["term"] == "a"].itertuples():
+        if item.estimate < -Z95 * item.std_error:
+            message = "runs against the other items. Check its direction on the Questions page."
+            found.append(Finding("reversed_item", f"“{item.label}” {message}"))
+        elif item.estimate < Z95 * item.std_error:
+            message = "has no clear link to the other items, so it adds little to the scores."
+            found.append(Finding("unrelated_item", f"“{item.label}” {message}", "note"))
+    return found

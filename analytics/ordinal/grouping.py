@@ -1,0 +1,99 @@
+"""The groups of respondents that one or more attributes form."""
+
+import textwrap
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..results import MINIMUM_BASE, Codes, Finding, Floats, Mask, SurveyError
+from ..survey import Level, Sample, Variable
+
+MOST_GROUPS = 200
+MOST_VALUES = 6
+"""A number with more distinct values is cut at its quartiles."""
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    """Groups that reach the minimum base."""
+
+    codes: Codes
+    """Each respondent's group, or -1."""
+    labels: tuple[str, ...]
+    bases: Codes
+    findings: tuple[Finding, ...]
+
+
+def banded(variable: Variable) -> Variable:
+    """An attribute with levels: a number's are its values, or bands of them."""
+    if not variable.is_number:
+        return variable
+    values = variable.values[variable.answered]
+    distinct = np.unique(values)
+    tops = distinct
+    if len(distinct) > MOST_VALUES:
+        tops = np.unique(np.quantile(values, [0.25, 0.5, 0.75, 1], method="inverted_cdf"))
+    bottoms = distinct[np.append(0, np.searchsorted(distinct, tops[:-1], "right"))[: len(tops)]]
+    labels = (
+        f"{low:.10g}" if low == high else f"{low:.10g} to {high:.10g}"
+        for low, high in zip(_short(bottoms), _short(tops), strict=True)
+    )
+    question = variable.question.replace(levels=tuple(Level(label=label) for label in labels))
+    return Variable(question, np.where(variable.answered, tops.searchsorted(variable.values), -1))
+
+
+def form_groups(sample: Sample, by: tuple[str, ...], among: Mask) -> Grouping:
+    """Cross the attributes ``by`` among some respondents. One with no answer is in no group."""
+    if not by:
+        raise SurveyError("Choose at least one attribute to form the groups.")
+    variables = (banded(sample.variable(name)) for name in by)
+    attributes = [(variable.values, variable.question.labels) for variable in variables]
+    placed = np.flatnonzero(np.all([among, *(codes >= 0 for codes, _ in attributes)], axis=0))
+    cell = np.zeros(len(placed), np.int64)
+    for codes, labels in attributes:
+        cell = pd.factorize(cell * len(labels) + codes[placed], sort=True)[0]
+    weights = sample.weights
+    bases = np.bincount(cell, None if weights.sampling else weights.values[placed])
+    bases = np.rint(bases).astype(int)
+    large = np.argsort(-bases, kind="stable")[: min(MOST_GROUPS, (bases >= MINIMUM_BASE).sum())]
+    kept = np.sort(large)
+    names = [sample.codebook[name].label for name in by]
+    if len(kept) < 2:
+        raise SurveyError(
+            f"Too few to say: “{' and '.join(names)}” forms fewer than two groups with "
+            f"{MINIMUM_BASE} answers. Choose other or fewer attributes, or widen the filter."
+        )
+    renumbered = np.full(len(bases), -1)
+    renumbered[kept] = range(len(kept))
+    group = np.full(len(among), -1)
+    group[placed] = renumbered[cell]
+    member = np.empty(len(bases), np.intp)
+    member[cell] = placed
+    levels = ([labels[codes[row]] for codes, labels in attributes] for row in member[kept])
+    labels = tuple(" · ".join(map(_level_label, names, own)) for own in levels)
+    return Grouping(group, labels, bases[kept], _left_out(bases, kept))
+
+
+def _left_out(bases: Codes, kept: Codes) -> tuple[Finding, ...]:
+    if not (count := len(bases) - len(kept)):
+        return ()
+    why = f"have under {MINIMUM_BASE} answers, too few to say"
+    if len(kept) == MOST_GROUPS:
+        why = f"are not among the {MOST_GROUPS} largest"
+    message = (
+        f"Left out because they {why}: {count:,} of the {len(bases):,} groups, with "
+        f"{bases.sum() - bases[kept].sum():,.0f} respondents in all."
+    )
+    return (Finding("small_groups", message, "note"),)
+
+
+def _level_label(attribute: str, level: str) -> str:
+    """A level, with its attribute where alone it says nothing: "Yes", or "3"."""
+    if len(level) > 3 and any(map(str.isalpha, level.replace(" to ", ""))):
+        return level
+    return f"{textwrap.wrap(attribute, 30, max_lines=1, placeholder='…')[0]}: {level}"
+
+
+def _short(values: Floats) -> list[float]:
+    return [round(value, 4) if abs(value) >= 1 else float(f"{value:.5g}") for value in values]

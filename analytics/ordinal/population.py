@@ -1,0 +1,174 @@
+"""The respondents that predictions are averaged over, with some predictors set by hand."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from ..design import PARTS, Column, Rows, Values
+from ..results import Codes, Floats, Mask
+from .fit import OrdinalFit, Profile, blurred
+from .model import Prediction
+
+POOL_FROM = 5000
+POOL_WIDTH = 0.02
+"""Pooling rows whose linear predictors agree this closely moves a probability by under 1e-5."""
+
+Figures = tuple[Floats, Floats]
+"""A figure for each point of the scale, and its Jacobian in the parameters."""
+
+
+@dataclass(frozen=True, eq=False)
+class Population:
+    """Respondents as they are. A profile sets some predictors for all of them."""
+
+    fit: OrdinalFit
+    values: Values
+    weights: Floats
+
+    def shares(self, profile: Profile) -> Figures:
+        """The mean probability of each rating."""
+        return self.fit.predict(self._set(profile)).average(self.weights)
+
+    def slope(self, profile: Profile, name: str) -> Figures:
+        """The mean derivative of each rating's probability in a numeric predictor."""
+        return self.fit.slope(self._set(profile), name, self.weights)
+
+    def _set(self, profile: Profile) -> Values:
+        values, chosen = self.values, self.fit.profile(profile)
+        for name in profile:
+            values = values.set(name, chosen.columns[name])
+        return as_answered(self.fit, values, profile)
+
+
+@dataclass(frozen=True, eq=False)
+class Pooled:
+    """As ``Population``, with respondents whom the model treats alike replaced by their mean."""
+
+    fit: OrdinalFit
+    rows: Rows
+    weights: Floats
+
+    def shares(self, profile: Profile) -> Figures:
+        return self._predict(profile).average(self.weights)
+
+    def slope(self, profile: Profile, name: str) -> Figures:
+        change = self.fit.design.change(self.fit.profile(profile), name)
+        everyone = change.take(np.zeros(len(self.rows), np.intp))
+        return self._predict(profile).slope(everyone, self.weights)
+
+    def _predict(self, profile: Profile) -> Prediction:
+        fit, rows = self.fit, self.rows
+        if profile:
+            chosen = fit.design.rows(fit.profile(profile))
+            parts = {
+                part: np.where(
+                    [_reads(column, profile) for column in fit.design.columns[part]],
+                    getattr(chosen, part),
+                    getattr(rows, part),
+                )
+                for part in PARTS
+            }
+            rows = replace(rows, **parts)
+        return Prediction(fit.form, fit.parameters, rows)
+
+
+class Populations:
+    """Finds the cheapest population that gives the answer of the whole sample."""
+
+    def __init__(self, fit: OrdinalFit, at_means: bool = False) -> None:
+        self.fit, self.at_means = fit, at_means
+        self._parts: list[Floats] = []
+        self._last: tuple[object, Pooled] | None = None
+
+    def setting(self, names: Collection[str], slope_of: str | None = None) -> Population | Pooled:
+        """For profiles that set ``names``. An item's slope concerns those who rated it."""
+        fit = self.fit
+        touched = {*names, *([slope_of] if slope_of else [])}
+        if self.at_means or set(names) >= set(fit.design.predictors):
+            return Population(fit, as_answered(fit, fit.profile(), touched), np.ones(1))
+        values, weights = fit.values, fit.weights.values
+        raters_of = slope_of if slope_of in values.skipped else None
+        if raters_of:
+            weights = weights * values.answered(raters_of)
+        paired = any(touched.intersection(pair) for pair in fit.spec.interactions)
+        if paired or values.size < POOL_FROM:
+            return Population(fit, values, weights)
+        key = (set(names), raters_of)
+        if self._last is None or self._last[0] != key:
+            self._last = key, self._pooled(names, weights)
+        return self._last[1]
+
+    def _pooled(self, names: Collection[str], weights: Floats) -> Pooled:
+        fit = self.fit
+        if not self._parts:
+            rows = fit.rows
+            self._parts = [np.ascontiguousarray(getattr(rows, part)) for part in PARTS]
+        own = parameters_of(fit, lambda column: _reads(column, names))
+        others = fit.form.split(np.where(own, 0, fit.parameters))
+        indices = [
+            index
+            for part, table in zip(PARTS, self._parts, strict=True)
+            if table.size
+            for index in np.atleast_2d((table @ others[part]).T)
+        ]
+        blur = as_answered(fit, fit.values, names).blur
+        pool = _pools(indices if blur is None else [*indices, np.log(blur)], len(weights))
+        totals = np.bincount(pool, weights).astype(float)
+        held = totals > 0
+        add_up = sparse.csc_array((weights, pool, np.arange(len(pool) + 1)))
+        location, separate, scale, uncertainty = (
+            (add_up @ table)[held] / totals[held, None] for table in self._parts
+        )
+        blur = None if blur is None else (add_up @ blur)[held] / totals[held]
+        return Pooled(fit, Rows(location, separate, scale, uncertainty, blur), totals[held])
+
+
+def as_answered(fit: OrdinalFit, values: Values, names: Collection[str]) -> Values:
+    """The values, as if nobody had skipped these numeric predictors."""
+    known = fit.design.predictors
+    gaps = [n for n in names if n in values.skipped and n in known and not known[n].is_factor]
+    if not gaps:
+        return values
+    nobody = dict.fromkeys(gaps, np.zeros(values.size, bool))
+    values = replace(values, skipped={**values.skipped, **nobody})
+    return values if values.blur is None else blurred(values, fit.design, fit.link, fit.blurring)
+
+
+def parameters_of(fit: OrdinalFit, wanted: Callable[[Column], bool]) -> Mask:
+    """Which parameters belong to the wanted columns, in any part of the model."""
+    mask = np.zeros(fit.form.size, bool)
+    for part in PARTS:
+        each = fit.form.cuts if part == "separate" else 1
+        mask[fit.form.slices[part]] = np.repeat(list(map(wanted, fit.design.columns[part])), each)
+    return mask
+
+
+def rests_on_separation(fit: OrdinalFit, profile: Profile) -> bool:
+    """Whether a profile chooses something that has no finite estimate, and so no interval."""
+    if not fit.separated.any():
+        return False
+    predictors = fit.design.predictors
+    levels = {(n, int(predictors[n].encode(value))) for n, value in profile.items()}
+    chosen = levels | {(name, None) for name in profile}
+    own = parameters_of(fit, lambda column: bool(column.factors) and chosen >= set(column.factors))
+    baseline = any(predictors[n].is_factor and i == predictors[n].baseline for n, i in levels)
+    own[fit.form.slices["thresholds"]] = baseline
+    return bool(fit.separated[own].any())
+
+
+def _reads(column: Column, names: Collection[str]) -> bool:
+    return any(name in names for name, _ in column.factors)
+
+
+def _pools(indices: list[Floats], size: int) -> Codes:
+    """Number the rows so that those with nearly the same indices share a number."""
+    pool = np.zeros(size, np.int64)
+    for index in indices:
+        cell = ((index - index.min()) * (1 / POOL_WIDTH)).astype(np.int64)
+        pool = pool * (int(cell.max()) + 1) + cell
+        if pool.max() > size:
+            pool = pd.factorize(pool)[0]
+    return pool

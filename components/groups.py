@@ -1,0 +1,217 @@
+"""Groups of riders as sentences, charts and tables."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from analytics.ordinal.critical import CriticalGroups
+from analytics.ordinal.distributions import SATISFIED
+from analytics.ordinal.groups import GroupComparison
+from analytics.results import MINIMUM_BASE
+
+from . import figures, words
+from .tables import Column, Table
+from .theme import DIVERGING, GRID
+
+MOST_SHOWN = 30
+NAMED_COLUMNS = 8
+GAMMA = (
+    "The chance that a rider of one group rates higher than one of the other; a tie counts half."
+)
+DELTA = "The chance of rating higher minus the chance of rating lower: twice gamma, less one."
+
+SUPERIORITY_COLUMNS: dict[str, Column] = {
+    "estimate": ("Gamma", lambda gamma: words.number(gamma, 3)),
+    "conf_low": ("Gamma from", lambda gamma: words.number(gamma, 3)),
+    "conf_high": ("Gamma to", lambda gamma: words.number(gamma, 3)),
+    "delta": ("Delta", lambda delta: words.number(delta, 3)),
+    "delta_low": ("Delta from", lambda delta: words.number(delta, 3)),
+    "delta_high": ("Delta to", lambda delta: words.number(delta, 3)),
+}
+
+
+def critical_sentences(critical: CriticalGroups) -> list[str]:
+    if not critical.tested:
+        return [
+            f"No groups to compare: that takes an attribute with {MINIMUM_BASE} answers a side."
+        ]
+    if critical.groups.empty:
+        looked_at = words.plural(critical.tested, "group")
+        return [f"No group is clearly less satisfied than the rest ({looked_at} looked at)."]
+    measure = "of items rated well" if critical.of_items else "satisfied"
+    return [
+        f"{'Also low' if rank else 'Clearly less satisfied'}: “{group.term}” ({group.label}), "
+        f"with {words.percent(group.share, 0)} {measure} against "
+        f"{words.percent(group.others, 0)} for the others. The gap is "
+        f"{words.points(-group.estimate, 0)} points "
+        f"({words.interval(-group.conf_high, -group.conf_low, _whole_points)}; "
+        f"base {words.count(group.base)})."
+        for rank, group in enumerate(critical.groups.itertuples())
+    ]
+
+
+def critical_chart(critical: CriticalGroups) -> go.Figure:
+    """For a result that names at least one group."""
+    groups = critical.groups
+    labels = (groups["label"] + ": " + groups["term"]).tolist()
+    title = "Points below the others"
+    return figures.estimates_chart(labels, groups, title, write=words.points, scale=100)
+
+
+def critical_table(critical: CriticalGroups) -> Table:
+    columns: dict[str, Column] = {
+        "label": "Attribute",
+        "term": "Group",
+        "base": ("Base", words.count),
+        "share": ("Satisfied", words.percent),
+        "others": ("The others", words.percent),
+        "estimate": ("Gap (points)", words.points),
+        "conf_low": ("95% from", words.points),
+        "conf_high": ("to", words.points),
+        "p_value": ("Corrected p", words.p_value),
+    }
+    return Table("Least satisfied groups", critical.groups.reindex(columns=list(columns)), columns)
+
+
+def standing_sentence(comparison: GroupComparison) -> str:
+    groups = comparison.groups
+    if not groups["below"].any():
+        pairs = words.plural(len(comparison.pairs), "pair")
+        return f"No group clearly rates lower than another, allowing for the {pairs} compared."
+    critical = groups[groups["below"] > 0].iloc[0]
+    others, below = len(groups) - 1, critical["below"]
+    beaten = f"{below} of the {others} other groups"
+    if below == others:
+        beaten = f"all {others} other groups" if others > 1 else f"“{groups['term'].iloc[1]}”"
+    return (
+        f"“{critical['term']}” is the critical group: it rates clearly lower than {beaten}. "
+        f"{words.percent(critical['observed'], 0)} of its {words.count(critical['base'])} "
+        "respondents are satisfied."
+    )
+
+
+def basis_sentence(comparison: GroupComparison) -> str:
+    if comparison.basis == "observed":
+        return "Ratings are compared as given, with nothing held equal."
+    compared = "Latent satisfaction is" if comparison.basis == "latent" else "Predicted ratings are"
+    held = [f"“{label}”" for label in comparison.held_equal]
+    held = [*held[:4], f"{len(held) - 4} more"] if len(held) > 5 else held
+    return f"{compared} compared" + (f", holding equal {words.listing(held)}." if held else ".")
+
+
+def shown_groups(comparison: GroupComparison) -> np.ndarray:
+    """All groups, or the lowest two thirds and the highest third of what a heatmap can hold."""
+    every = np.arange(len(comparison.groups))
+    if len(every) <= MOST_SHOWN:
+        return every
+    return np.concatenate([every[: 2 * MOST_SHOWN // 3], every[-MOST_SHOWN // 3 :]])
+
+
+def superiority_heatmap(comparison: GroupComparison) -> go.Figure:
+    """Row against column, lowest first. Cell (x, y) is the pair of ``shown_groups`` y and x."""
+    shown, names = shown_groups(comparison), comparison.groups["term"].tolist()
+    gamma, low, high, p_value = (table[np.ix_(shown, shown)] for table in _squares(comparison))
+    clear = p_value < 0.05
+    # A clear difference is never as pale as an unclear one, however small it is.
+    strength = np.sign(gamma - 0.5) * (0.25 + 0.75 * np.minimum(np.abs(gamma - 0.5) / 0.25, 1))
+    numbered = len(shown) > NAMED_COLUMNS
+    unit = "" if len(shown) > 16 else "%"
+
+    def cell(y: int, x: int) -> tuple[str, str]:
+        if x == y:
+            return "", figures.label(names[shown[y]])
+        number = f"{100 * gamma[y, x]:.0f}{unit}"
+        hover = (
+            f"{figures.label(names[shown[y]])}<br>over {figures.label(names[shown[x]])}<br>"
+            f"{words.percent(gamma[y, x])} ({words.interval(low[y, x], high[y, x], words.percent)})"
+        )
+        return f"<b>{number}</b>" if clear[y, x] else number, hover
+
+    places = range(len(shown))
+    cells = np.array([[cell(y, x) for x in places] for y in places])
+    tints = (DIVERGING[0], DIVERGING[1], "#e6e8eb", DIVERGING[3], DIVERGING[4])
+    heatmap = go.Heatmap(
+        z=np.where(np.isnan(gamma), np.nan, strength * clear),
+        zmin=-1,
+        zmax=1,
+        colorscale=list(zip((0, 0.3, 0.5, 0.7, 1), tints, strict=True)),
+        showscale=False,
+        text=cells[..., 0].tolist(),
+        texttemplate="%{text}",
+        textfont={"size": 11 if len(shown) > 16 else 14},
+        hovertext=cells[..., 1].tolist(),
+        hoverinfo="text",
+        hoverongaps=False,
+        xgap=2,
+        ygap=2,
+    )
+    rows = [f"{group + 1}. {names[group]}" if numbered else names[group] for group in shown]
+    columns = [str(group + 1) if numbered else figures.label(names[group], 16) for group in shown]
+    across = {"tickvals": list(places), "ticktext": columns, "side": "top", "tickangle": 0}
+    layout = figures.rows_layout(rows, 24 if len(shown) > 16 else 42, 70)
+    plain = {"showgrid": False, "zeroline": False, "linecolor": GRID}
+    return go.Figure(heatmap, layout | {"xaxis": across | plain})
+
+
+def pair_sentence(comparison: GroupComparison, first: int, second: int) -> str:
+    gamma, low, high, p_value = (table[first, second] for table in _squares(comparison))
+    one, other = comparison.groups["term"].iloc[[first, second]]
+    verdict = "A clear difference" if p_value < 0.05 else "Not a clear difference"
+    tested = f" {verdict} (corrected {words.p_phrase(p_value)})." if np.isfinite(p_value) else ""
+    return superiority_sentence(f"“{one}”", f"“{other}”", gamma, low, high) + tested
+
+
+def superiority_sentence(one: str, other: str, gamma: float, low: float, high: float) -> str:
+    bounds = words.interval(low, high, lambda chance: words.percent(chance, 0))
+    return (
+        f"A rider of {one} rates higher than one of {other} {words.percent(gamma, 0)} of the time "
+        f"({f'{bounds}; ' if np.isfinite(low) else ''}a tie counts half)."
+    )
+
+
+def pair_chart(comparison: GroupComparison, first: int, second: int) -> go.Figure:
+    shares = comparison.shares[comparison.shares["term"] != SATISFIED]
+    rows = [shares[shares["group"] == group] for group in (first, second)]
+    labels = comparison.groups["term"].iloc[[first, second]].tolist()
+    return figures.ratings_chart(labels, [r["estimate"] for r in rows], rows[0]["term"].tolist())
+
+
+def groups_table(comparison: GroupComparison) -> Table:
+    satisfied = comparison.shares[comparison.shares["term"] == SATISFIED].set_index("group")
+    modelled = comparison.basis != "observed"
+    columns: dict[str, Column] = {
+        "term": "Group",
+        "base": ("Base", words.count),
+        **({"observed": ("Satisfied", words.percent)} if modelled else {}),
+        "estimate": ("Satisfied, others equal" if modelled else "Satisfied", words.percent),
+        "conf_low": ("95% from", words.percent),
+        "conf_high": ("to", words.percent),
+        "standing": ("Gamma over the rest", words.number),
+        "below": ("Clearly below", words.count),
+        "above": ("Clearly above", words.count),
+    }
+    return Table("Groups", comparison.groups.join(satisfied.drop(columns="term")), columns)
+
+
+def pairs_table(comparison: GroupComparison) -> Table:
+    """The pairs of the heatmap."""
+    names, shown = comparison.groups["term"].to_numpy(), shown_groups(comparison)
+    pairs = comparison.pairs[comparison.pairs[["first", "second"]].isin(shown).all(axis=1)]
+    named = pairs.assign(first=names[pairs["first"]], second=names[pairs["second"]])
+    sides: dict[str, Column] = {"first": "Group", "second": "Over"}
+    tested: dict[str, Column] = {"p_value": ("Corrected p", words.p_value)}
+    return Table("Superiority", named, sides | SUPERIORITY_COLUMNS | tested)
+
+
+def _squares(comparison: GroupComparison) -> np.ndarray:
+    """Gamma, its bounds and its p-value, for each group over each other."""
+    pairs: pd.DataFrame = comparison.pairs
+    squares = np.full((4, len(comparison.groups), len(comparison.groups)), np.nan)
+    gamma, low, high, p_value = pairs[["estimate", "conf_low", "conf_high", "p_value"]].to_numpy().T
+    squares[:, pairs["first"], pairs["second"]] = gamma, low, high, p_value
+    squares[:, pairs["second"], pairs["first"]] = 1 - gamma, 1 - high, 1 - low, p_value
+    return squares
+
+
+def _whole_points(difference: float) -> str:
+    return words.points(difference, 0)

@@ -1,0 +1,28 @@
+"""Selects whose options depend on a result, and so are drawn inside a panel."""
+
+from collections.abc import Mapping
+from hashlib import sha256
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash.development.base_component import Component
+
+from workspace.view import View
+
+from ._frame import remembered
+
+
+def select(
+    view: View, id: Any, label: str, options: Mapping[str, str], value: Any = None, **props: Any
+) -> Component:
+    """One of ``options`` (value: label), the first by default; or several, if ``value`` is a list.
+
+    The tab remembers the choice for these options only, so it is always among them.
+    """
+    data = [{"value": key, "label": text} for key, text in options.items()]
+    key = sha256(repr((view.project.id, list(options))).encode()).hexdigest()[:16]
+    shared = {"id": id, "label": label, "data": data, "w": 320, "searchable": len(data) > 12}
+    shared |= remembered(view) | {"persistence": key} | props
+    if isinstance(value, list):
+        return dmc.MultiSelect(value=value, **shared)
+    return dmc.Select(value=value or next(iter(options), None), allowDeselect=False, **shared)

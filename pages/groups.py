@@ -1,0 +1,169 @@
+"""Groups: which riders rate lower than which."""
+
+from typing import Any
+
+from dash import ALL, Input, Output, State, html
+
+from analytics import SurveyError
+from analytics.ordinal import ModelSpec, fit_model
+from analytics.ordinal.groups import (
+    Basis,
+    GroupComparison,
+    compare_groups,
+    default_grouping,
+    groups_spec,
+)
+from analytics.ordinal.profiles import profile_choices
+from components import blocks, groups, words
+from workspace.view import View
+
+from ._choices import select
+from ._frame import action, page, panel, slot
+from ._models import saved_models
+
+BASES = {
+    "adjusted": "Ratings, other attributes equal",
+    "observed": "Ratings as given",
+    "latent": "Latent satisfaction",
+}
+AVERAGED = "As in the sample"
+HELD = {"type": "groups-held", "predictor": ALL}
+BY, BASIS, MODEL = (Input(f"groups-{name}", "value") for name in ("by", "basis", "model"))
+SETTINGS = [
+    *(State(choice.component_id, "value") for choice in (BY, BASIS, MODEL)),
+    State(HELD, "id"),
+    State(HELD, "value"),
+]
+
+
+@page("/groups", "Groups", "Analyse", 90, "Which riders rate the service lower than which.")
+def layout(view: View) -> list[Any]:
+    return [slot("groups-page")]
+
+
+@panel("groups-page")
+def show_controls(view: View) -> Any:
+    attributes = {question.name: question.label for question in view.sample.attributes}
+    if not attributes:
+        raise SurveyError(
+            "There is nothing to form groups from. Give a question such as line, age or trip "
+            "purpose the role of attribute on the Questions page."
+        )
+    by = list(default_grouping(view.sample))
+    models = {"riders": "Riders"} | {key: m.name for key, m in saved_models(view).items()}
+    controls = blocks.controls(
+        select(view, "groups-by", "Groups formed by", attributes, by, maxValues=4, w=440),
+        select(view, "groups-basis", "Compare", BASES, w=280),
+        select(
+            view,
+            "groups-model",
+            "Model",
+            models,
+            w=240,
+            display=None if len(models) > 1 else "none",
+        ),
+    )
+    return [controls, slot("groups-profile")]
+
+
+@panel("groups-profile", BY, BASIS, MODEL)
+def show_profile(view: View, by: list[str], basis: Basis, key: str) -> Any:
+    held = []
+    if basis != "observed":
+        spec = _spec(view, by, key)
+        predictors = fit_model(view.sample, spec).design.predictors
+        held = [
+            select(
+                view,
+                HELD | {"predictor": name},
+                predictors[name].label,
+                {text: text for text in (AVERAGED, *choices)},
+                w=240,
+            )
+            for name, choices in profile_choices(view.sample, spec).items()
+            if name not in by
+        ]
+    profile = blocks.folded("Compare at a chosen profile", blocks.controls(*held))
+    return [profile if held else None, slot("groups-result")]
+
+
+@panel("groups-result", *SETTINGS[:-1], Input(HELD, "value"))
+def show_groups(view: View, *settings: Any) -> Any:
+    comparison = _comparison(view, *settings)
+    total, shown = len(comparison.groups), len(groups.shown_groups(comparison))
+    names = {str(group): name for group, name in enumerate(comparison.groups["term"])}
+    heatmap = blocks.card(
+        view.sample.outcome.question.label,
+        blocks.lead(groups.standing_sentence(comparison)),
+        blocks.findings(comparison.findings),
+        blocks.chart(groups.superiority_heatmap(comparison), id="groups-heatmap"),
+        blocks.note(
+            "Each cell is ",
+            blocks.term("gamma", groups.GAMMA),
+            ": how often the row's group rates higher than the column's; 50% is no difference. "
+            "Orange (lower) and blue (higher) cells are clear after allowing for the "
+            f"{words.plural(len(comparison.pairs), 'pair')}; grey ones are not. Click a cell to "
+            f"see the two groups. {groups.basis_sentence(comparison)}",
+            f" The lowest and highest {shown} of {total} groups are drawn."
+            if shown < total
+            else "",
+        ),
+        blocks.note(words.basis(view.sample, comparison.groups["base"].sum())),
+    )
+    sides = blocks.controls(
+        select(view, "groups-first", "Group", names, persistence=False),
+        select(view, "groups-second", "Against", names, str(total - 1), persistence=False),
+    )
+    standing = blocks.card(
+        "Standing, lowest first",
+        blocks.table(groups.groups_table(comparison)),
+        blocks.folded(
+            "Every pair, with intervals",
+            blocks.note(blocks.term("Delta", groups.DELTA), " restates gamma from −1 to 1."),
+            blocks.table(groups.pairs_table(comparison)),
+        ),
+    )
+    return [heatmap, blocks.card("Two groups", sides, slot("groups-pair")), standing]
+
+
+@action(
+    Output("groups-first", "value"),
+    Output("groups-second", "value"),
+    Input("groups-heatmap", "clickData"),
+    *SETTINGS,
+)
+def choose_pair(view: View, click: dict[str, Any], *settings: Any) -> list[str]:
+    shown = groups.shown_groups(_comparison(view, *settings))
+    return [str(shown[click["points"][0][axis]]) for axis in "yx"]
+
+
+@panel("groups-pair", Input("groups-first", "value"), Input("groups-second", "value"), *SETTINGS)
+def show_pair(view: View, first: str, second: str, *settings: Any) -> Any:
+    comparison, pair = _comparison(view, *settings), (int(first), int(second))
+    if first == second or max(pair) >= len(comparison.groups):
+        return blocks.notice("Choose two different groups.")
+    given = comparison.basis == "observed"
+    return html.Div(
+        [
+            blocks.lead(groups.pair_sentence(comparison, *pair)),
+            blocks.chart(groups.pair_chart(comparison, *pair)),
+            blocks.note("Ratings as given." if given else "Ratings as the model predicts them."),
+        ]
+    )
+
+
+def _comparison(
+    view: View, by: list[str], basis: Basis, key: str, ids: list[dict[str, str]], chosen: list[str]
+) -> GroupComparison:
+    if basis == "observed":
+        return compare_groups(view.sample, tuple(by), basis)
+    spec = _spec(view, by, key)
+    choices = profile_choices(view.sample, spec)
+    held = zip((id["predictor"] for id in ids), chosen, strict=True)
+    at = {name: choices[name][text] for name, text in held if text in choices.get(name, ())}
+    return compare_groups(view.sample, tuple(by), basis, at, spec)
+
+
+def _spec(view: View, by: list[str], key: str) -> ModelSpec:
+    saved = saved_models(view).get(key)
+    return saved.spec if saved else groups_spec(view.sample, tuple(by))
