@@ -7,10 +7,12 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field
 
 from ..results import SurveyError
+from .spelling import answer_key, natural_order
 
 Kind = Literal["ordinal", "nominal", "multiple", "number", "date", "text", "weight", "id", "system"]
 Role = Literal["outcome", "item", "importance", "attribute", "other"]
 WeightKind = Literal["sampling", "frequency"]
+Flag = Literal["preview", "unfinished", "duplicate", "straight_line"]
 
 
 class Frozen(BaseModel):
@@ -62,6 +64,19 @@ class Question(Frozen):
     """The item whose importance or expectation this question states."""
     excluded: bool = False
     raking: Raking | None = None
+    text: str = ""
+    """The question as it was asked, where the file or a label sheet gives it."""
+    personal: bool = False
+    """It may identify someone. Such a question is excluded until the user includes it."""
+    decimal: Literal[".", ","] = "."
+    cuts: tuple[float, ...] = ()
+    """Bands a number: each cut is the lowest value of the next level."""
+    separator: str = "|"
+    """What stands between the options of a multiple answer."""
+    option_of: tuple[str, str] | None = None
+    """Makes a no/yes question of one option: the multiple question's name, and the option."""
+    by_wave: dict[str, str | None] = Field(default_factory=dict)
+    """Waves in which the answers are in another column, or are held out (None)."""
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -81,19 +96,81 @@ class Question(Frozen):
         return min(points // 2 if points <= 7 else (points - 1) // 2, self.satisfied_from)
 
 
+class Change(Frozen):
+    """One recode of some questions."""
+
+    columns: tuple[str, ...]
+    skip: tuple[str, ...] = ()
+    """Answers, or labels of levels, that become no answer."""
+    count: tuple[str, ...] = ()
+    """Answers that stop being no answer."""
+    reverse: bool = False
+    fields: dict[str, Any] = Field(default_factory=dict)
+
+    def applied_to(self, question: Question) -> Question:
+        skip = {answer_key(answer) for answer in self.skip}
+        dropped = [
+            level
+            for level in question.levels
+            if skip & {answer_key(text) for text in (level.label, *level.answers)}
+        ]
+        levels = [level for level in question.levels if level not in dropped]
+        skipped = [a for a in question.no_answer if a not in self.count]
+        skipped += [answer for level in dropped for answer in level.answers]
+        skipped += [] if question.levels else self.skip
+        for answer in self.count:
+            if question.levels and answer in question.no_answer:
+                levels.insert(_place(answer, levels), Level(label=answer, answers=(answer,)))
+        recoded = {
+            "levels": tuple(levels[::-1] if self.reverse else levels),
+            "no_answer": tuple(dict.fromkeys(skipped)),
+        }
+        if len(levels) != len(question.levels):
+            recoded["satisfied_points"] = None
+        return question.replace(**recoded | self.fields)
+
+
+def _place(answer: str, levels: list[Level]) -> int:
+    """Where a code belongs among levels that run up or down by their codes; otherwise last."""
+    codes = [natural_order(level.answers[0]) for level in levels if level.answers]
+    below = sum(code < natural_order(answer) for code in codes)
+    if codes == sorted(codes):
+        return below
+    return len(levels) - below if codes == sorted(codes, reverse=True) else len(levels)
+
+
 class Choice(Frozen):
-    """One way to settle a doubt: the questions as they would then read."""
+    """One way to settle a doubt, and what it changes."""
 
     label: str
-    questions: tuple[Question, ...] = ()
+    changes: tuple[Change, ...] = ()
 
 
 class Doubt(Frozen):
-    """Something the file cannot tell. The first choice is the best guess."""
+    """Something the file cannot tell. The first choice is the best guess, as it is read now."""
 
     columns: tuple[str, ...]
     message: str
     choices: tuple[Choice, ...]
+
+
+class Format(Frozen):
+    """How a file is opened. What is None is worked out from the file."""
+
+    sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+
+
+class Source(Frozen):
+    """A file that the answers came from, and how it was read."""
+
+    name: str
+    format: Format = Format()
+    sheets: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    kept_as: str | None = None
+    """The name of its copy in a project."""
 
 
 class Codebook(Frozen):
@@ -108,6 +185,9 @@ class Codebook(Frozen):
     strata: str | None = None
     cluster: str | None = None
     wave: str | None = None
+    leave_out: tuple[Flag, ...] = ()
+    """The kinds of flagged response that no analysis sees."""
+    sources: tuple[Source, ...] = ()
 
     @cached_property
     def by_name(self) -> dict[str, Question]:
@@ -127,10 +207,17 @@ class Codebook(Frozen):
         merged = self.by_name | {question.name: question for question in changed}
         return self.replace(questions=tuple(merged.values()))
 
+    def changed(self, *changes: Change) -> Self:
+        questions = dict(self.by_name)
+        for change in changes:
+            for name in change.columns:
+                questions[name] = change.applied_to(questions.get(name) or self[name])
+        return self.replace(questions=tuple(questions.values()))
+
     def settle(self, doubt: Doubt, choice: int = 0) -> Self:
         """A copy with one doubt answered."""
         remaining = tuple(other for other in self.doubts if other != doubt)
-        return self.with_questions(*doubt.choices[choice].questions).replace(doubts=remaining)
+        return self.changed(*doubt.choices[choice].changes).replace(doubts=remaining)
 
 
 def unknown_column(name: str, known: list[str]) -> SurveyError:

@@ -1,6 +1,5 @@
 """The entry for notebooks: a Survey or a DataFrame becomes a Sample."""
 
-import re
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
@@ -9,6 +8,7 @@ import pandas as pd
 from ..results import SurveyError
 from .codebook import Codebook, Kind, Level, Question, WeightKind, unknown_column
 from .sample import Sample, Selection
+from .spelling import natural_order
 from .survey import Survey
 from .variables import answer_text, distinct_answers
 
@@ -46,12 +46,6 @@ def as_sample(
         outcome=outcome, weight=weights, weight_kind=weight_kind, strata=strata, cluster=cluster
     )
     return Sample(data, selection)
-
-
-def natural_order(answer: str) -> list[tuple[float, str]]:
-    """A sort key under which "10" follows "9"."""
-    parts = re.findall(r"(^-?\d+(?:\.\d+)?|\d+)|(\D+)", answer)
-    return [(float(digits), "") if digits else (float("inf"), text) for digits, text in parts]
 
 
 def _survey_of(

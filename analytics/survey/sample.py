@@ -173,7 +173,7 @@ class Sample:
         if name is None:
             return None
         label = self.codebook[name].label
-        codes = pd.factorize(self.survey.answers[name])[0][self.rows]
+        codes = pd.factorize(self.survey.column(name))[0][self.rows]
         if (codes < 0).any():
             raise SurveyError(
                 f"“{label}” is empty in some rows. Strata and clusters need them all."

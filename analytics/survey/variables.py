@@ -1,6 +1,6 @@
 """A column's answers decoded by its question."""
 
-import unicodedata
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..results import Codes, Floats, Mask, SurveyError
 from .codebook import Question
+from .spelling import answer_key, numbers_in
 
 NO_ANSWER = "No answer"
 
@@ -57,11 +58,6 @@ def answer_text(value: object) -> str:
     return str(value)
 
 
-def answer_key(answer: str) -> str:
-    """An answer without the case, spacing and Unicode form in which copies of it differ."""
-    return " ".join(unicodedata.normalize("NFKC", answer).casefold().split())
-
-
 def distinct_answers(column: pd.Series) -> tuple[Codes, list[str]]:
     """Each row's index into the column's distinct answers (-1 when empty), and those answers."""
     if isinstance(column.dtype, pd.CategoricalDtype):
@@ -75,6 +71,10 @@ def decode(column: pd.Series, question: Question) -> Variable:
     """Read a column as its question says. An answer the codebook does not know is an error."""
     if question.kind in ("number", "weight"):
         return Variable(question, _numbers(column, question))
+    if question.cuts:
+        numbers = _numbers(column, question)
+        bands = np.searchsorted(question.cuts, numbers, side="right").astype(np.int16)
+        return Variable(question, np.where(np.isnan(numbers), np.int16(-1), bands))
     if question.kind not in ("ordinal", "nominal"):
         raise SurveyError(
             f"“{question.label}” is read as {question.kind}, which cannot be analysed. "
@@ -94,19 +94,55 @@ def decode(column: pd.Series, question: Question) -> Variable:
     return Variable(question, values)
 
 
+def split_options(answer: str, separator: str, options: Collection[str]) -> list[str]:
+    """The options in a multiple answer. A known option may itself hold the separator."""
+    if not separator:
+        return list(answer) if set(answer) <= set(options) else [answer]
+    parts, found = answer.split(separator), []
+    while parts:
+        spans = range(len(parts), 1, -1)
+        size = next((n for n in spans if separator.join(parts[:n]).strip() in options), 1)
+        found.append(separator.join(parts[:size]).strip())
+        del parts[:size]
+    return list(filter(None, found))
+
+
+def ticks(column: pd.Series, question: Question) -> tuple[Mask, Mask]:
+    """For a multiple question: who answered, and a row of ticks for each respondent."""
+    places = {answer: i for i, level in enumerate(question.levels) for answer in level.answers}
+    codes, answers = distinct_answers(column)
+    skipped = {"", *question.no_answer}
+    ticked = np.zeros((len(answers) + 1, len(question.levels)), bool)
+    for row, answer in enumerate(answers):
+        options = split_options(answer, question.separator, places)
+        ticked[row, [places[option] for option in options if option in places]] = True
+    return np.array([*(answer not in skipped for answer in answers), False])[codes], ticked[codes]
+
+
 def _numbers(column: pd.Series, question: Question) -> Floats:
     if column.dtype.kind in "fiub" and not question.no_answer:
         values = column.to_numpy(dtype=float, na_value=np.nan)
     else:
-        codes, answers = distinct_answers(column)
+        codes, answers = distinct_texts(column)
+        numbers = numbers_in(answers, question.decimal)
         skipped = {answer_key(answer) for answer in ("", *question.no_answer)}
-        try:
-            numbers = [np.nan if answer_key(a) in skipped else float(a) for a in answers]
-        except ValueError as error:
-            raise SurveyError(
-                f"“{question.label}” should hold numbers ({error}). Mark that answer as no answer."
-            ) from None
-        values = np.array([*numbers, np.nan])[codes]
+        for answer in answers[np.isnan(numbers)].dropna().unique():
+            if answer_key(answer) not in skipped:
+                raise SurveyError(
+                    f"“{question.label}” should hold numbers, but has “{answer}”. "
+                    "Mark that answer as no answer."
+                )
+        codes_skipped = numbers_in(pd.Series(question.no_answer, dtype=str), question.decimal)
+        values = np.append(np.where(np.isin(numbers, codes_skipped), np.nan, numbers), np.nan)[
+            codes
+        ]
     if column.dtype.kind not in "iub" and np.isinf(values).any():
         raise SurveyError(f"“{question.label}” holds an infinite number. Correct or empty it.")
     return values
+
+
+def distinct_texts(column: pd.Series) -> tuple[Codes, pd.Series]:
+    """As ``distinct_answers``, without a Python string for each of a million different answers."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return column.cat.codes.to_numpy(), pd.Series(column.cat.categories).astype(str)
+    return np.arange(len(column)), column.astype(str)

@@ -4,7 +4,7 @@ import pytest
 
 from analytics import Survey, SurveyError
 from analytics.survey import Codebook, Condition, Level, Question, as_sample
-from analytics.survey.codebook import Choice, Doubt
+from analytics.survey.codebook import Change, Choice, Doubt
 
 
 def rating(points, **fields):
@@ -26,7 +26,7 @@ def test_an_answer_off_the_scale_is_never_dropped_silently():
 
 
 def test_a_doubted_column_gives_no_result_until_confirmed():
-    guess = Choice(label="6 is no answer", questions=(rating(5, no_answer=("6",)),))
+    guess = Choice(label="6 is no answer", changes=(Change(columns=("q",), skip=("6",)),))
     doubt = Doubt(columns=("q",), message="Is 6 a rating?", choices=(guess,))
     survey = Survey(
         pd.DataFrame({"q": [1, 5, 6]}), Codebook(questions=(rating(6),), doubts=(doubt,))

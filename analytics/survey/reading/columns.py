@@ -1,0 +1,174 @@
+"""A column while its question is being worked out."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...results import Codes, Floats
+from ..codebook import Level, Question
+from ..spelling import numbers_in
+from ..variables import decode, distinct_answers
+from ..wording.scales import is_scale_word
+from ..wording.vocabulary import means_no_answer, mentions, unaccented
+from .cells import MANY_ANSWERS, Declared
+
+SAMPLE = 4000
+"""Rules that relate columns to each other look at this many rows."""
+
+UNANSWERED_CODES = (-99, -98, -999, -9999, -88, -77, -66)
+_NUMBERED = re.compile(
+    r"\(?(\d{1,2})\)?(?:\s*[-–=.:]\s*|\s+)\(?([^\W\d].*?)\)?|(\D+?)\s*\(?(\d{1,2})\)?"
+)
+
+
+@dataclass
+class Point:
+    """One answer, however it is spelt."""
+
+    word: str
+    code: float | None
+    answers: list[str]
+    count: int
+    labelled: bool
+
+    def level(self, label: str | None = None) -> Level:
+        return Level(label=label or self.word, answers=tuple(self.answers))
+
+
+@dataclass(eq=False)
+class Column:
+    name: str
+    cells: pd.Series
+    declared: Declared
+    stem: str
+    """The wording it shares with its neighbours."""
+    part: str
+    question: Question = field(init=False)
+    points: list[Point] = field(init=False, default_factory=list)
+    family: str | None = None
+    """The kind of rating scale, such as "agreement"; None where it is no rating."""
+    bare: bool = False
+    """Its answers are codes without words."""
+    is_period: bool = False
+    is_mention: bool = False
+    """One of several columns for the first, second... thing that a respondent named."""
+
+    def __post_init__(self) -> None:
+        self.question = Question(
+            name=self.name, label=self.name, kind="text", text=self.declared.text
+        )
+        counted = self._counted()
+        answers = pd.Series(
+            [*counted, *(c for c in self.declared.labels if c not in counted)], dtype=str
+        )
+        by_point, by_comma = numbers_in(answers), numbers_in(answers, ",")
+        comma = np.isnan(by_comma).sum() < np.isnan(by_point).sum()
+        numbers = (by_comma if comma else by_point).tolist()
+        points: dict[float | str, Point] = {}
+        for answer, number in zip(answers.tolist(), numbers, strict=True):
+            code = number if np.isfinite(number) else None
+            word = " ".join(answer.split()) if code is None else f"{code:.15g}"
+            point = points.setdefault(
+                unaccented(word) if code is None else code, Point(word, code, [], 0, False)
+            )
+            point.answers.append(answer)
+            point.count += counted.get(answer, 0)
+            if label := " ".join(self.declared.labels.get(answer, "").split()):
+                point.word, point.labelled = label, True
+        self.points = list(points.values())
+        self.update(decimal="," if comma else ".")
+        self.skip([point for point in self.points if self._is_no_answer(point)])
+
+    def update(self, **changes: Any) -> None:
+        self.question = self.question.model_copy(update=changes)
+
+    def skip(self, points: list[Point]) -> None:
+        """Read these points as no answer."""
+        skipped = [answer for point in points for answer in point.answers]
+        self.update(no_answer=(*self.question.no_answer, *skipped))
+        self.points = [point for point in self.points if point.answers[0] not in set(skipped)]
+
+    def says(self, topic: str, *, cut_short: bool = True) -> bool:
+        """Whether its name or its wording has one of a topic's words."""
+        texts = (self.name, self.declared.text)
+        return any(mentions(text, topic, cut_short=cut_short) for text in texts if text)
+
+    @property
+    def answered(self) -> int:
+        return sum(point.count for point in self.points)
+
+    @cached_property
+    def sample(self) -> pd.Series:
+        if len(self.cells) <= SAMPLE:
+            return self.cells
+        # Drawn at random, since a fixed step could fall in with a pattern in the rows.
+        return self.cells.iloc[_sample_rows(len(self.cells))]
+
+    @cached_property
+    def is_varied(self) -> bool:
+        """Whether it has so many different answers that ``points`` holds only a sample's."""
+        if self.cells.dtype == "category":
+            return len(self.cells.cat.categories) > SAMPLE
+        return len(self.cells) > SAMPLE and self.sample.nunique() > MANY_ANSWERS / 2
+
+    def scores(self) -> Floats:
+        """The sample's answers as now read, as numbers."""
+        return decode(self.sample, self.question).scores
+
+    def _counted(self) -> dict[str, int]:
+        """The answers, commonest first so that the usual spelling names a point."""
+        codes, answers = distinct_answers(self.sample if self.is_varied else self.cells)
+        counts = np.bincount(codes + 1, minlength=len(answers) + 1)[1:]
+        return {answers[i]: int(counts[i]) for i in np.argsort(-counts, kind="stable") if counts[i]}
+
+    def _is_no_answer(self, point: Point) -> bool:
+        if not self.declared.missing.isdisjoint(point.answers):
+            return True
+        if point.code is None or point.labelled:
+            return means_no_answer(point.word)
+        others = (p.code for p in self.points if p.code is not None)
+        return point.code in UNANSWERED_CODES and all(
+            c >= -10 or c in UNANSWERED_CODES for c in others
+        )
+
+
+@lru_cache(maxsize=4)
+def _sample_rows(rows: int) -> Codes:
+    return np.sort(np.random.default_rng(0).choice(rows, SAMPLE, replace=False))
+
+
+def number_the_words(column: Column) -> None:
+    """Read answers such as "1 - Poor", "2" and "Excellent (5)" as codes with labels."""
+    worded = [point for point in column.points if point.code is None]
+    found = [_NUMBERED.fullmatch(point.word) for point in worded]
+    codes = [float(match[1] or match[4]) for match in found if match]
+    words = [(match[2] or match[3]).strip(" -–=:") for match in found if match]
+    if not worded or len(codes) < len(worded) or len(set(words)) < len(words):
+        return
+    taken = [*codes, *(point.code for point in column.points if point.code is not None)]
+    if len(set(taken)) == len(taken) >= 3 and any(map(is_scale_word, words)):
+        for point, code, word in zip(worded, codes, words, strict=True):
+            point.code, point.word, point.labelled = code, word, True
+
+
+def correlation(first: Floats, second: Floats) -> float:
+    """Over the rows that have both; 0 where there are too few to tell."""
+    both = ~np.isnan(first + second)
+    if both.sum() < 10 or not (first[both].std() > 1e-9 and second[both].std() > 1e-9):
+        return 0.0
+    return float(np.corrcoef(first[both], second[both])[0, 1])
+
+
+def mean_of_others(scores: Floats) -> Floats:
+    """For each cell, the mean of the row's other answers, each centred on its column's mean."""
+    present = ~np.isnan(scores)
+    filled = np.where(present, scores, 0)
+    centred = (filled - filled.sum(axis=0) / np.maximum(present.sum(axis=0), 1)) * present
+    others = present.sum(axis=1, keepdims=True) - present
+    return np.asarray(
+        (centred.sum(axis=1, keepdims=True) - centred) / np.where(others, others, np.nan)
+    )

@@ -1,0 +1,154 @@
+"""CSV, TSV and other separated text."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+
+import chardet
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
+
+from ...results import SurveyError
+from ..codebook import Format
+from .cells import Sheet, frame_of, text_columns
+from .limits import Limits
+
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "windows-1252", "windows-1250", "windows-1251"]
+SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Space"}
+HEAD_ROWS = 300
+
+csv.field_size_limit(1 << 24)
+
+
+def read_delimited(name: str, raw: bytes, chosen: Format, limits: Limits) -> Sheet:
+    encoding = (
+        chosen.encoding
+        or chardet.detect(raw, max_bytes=len(raw), include_encodings=ENCODINGS)["encoding"]
+    )
+    if encoding is None:
+        raise SurveyError(f"{name} is not text, nor any other kind of table that can be read.")
+    try:
+        data = raw if encoding == "utf-8" else raw.decode(encoding).encode()
+        data = data.removeprefix(b"\xef\xbb\xbf")
+        separator = chosen.separator or _separator(data[:1_000_000].decode(errors="ignore"))
+        columns = _columns(name, data, separator, limits)
+    except (UnicodeError, LookupError):
+        raise SurveyError(f"{name} is not {encoding} text. Choose another encoding.") from None
+    return Sheet(frame_of(columns), Format(encoding=encoding, separator=separator))
+
+
+def _separator(head: str) -> str:
+    """The one that splits most rows into the same number of cells."""
+
+    def fit(separator: str) -> tuple[float, int]:
+        rows = islice(csv.reader(io.StringIO(head, newline=""), delimiter=separator), 60)
+        widths = Counter(len(row) for row in rows if row)
+        width, alike = max(widths.items(), key=lambda item: item[::-1], default=(1, 0))
+        if width == 1:  # under a long title, the table's rows may be the fewer
+            width, alike = max(widths.items(), default=(1, 0))
+        if separator == " ":
+            return (0.1 if len(widths) == 1 and width > 1 else -1), width
+        return alike * (width > 1) * (1 if width > 2 else 0.5), width
+
+    return max(SEPARATORS, key=fit)
+
+
+def _columns(name: str, data: bytes, separator: str, limits: Limits) -> list[list[pa.Array]]:
+    """The head, where titles make rows uneven, is read row by row; the rest in bulk if even."""
+    offset = 0
+
+    def lines() -> Iterator[str]:
+        nonlocal offset
+        for line in io.TextIOWrapper(io.BytesIO(data), "utf-8", newline=""):
+            limits.check(name, columns=line.count(separator) / 100)
+            offset += len(line.encode())
+            yield line
+
+    rows = csv.reader(lines(), delimiter=separator, skipinitialspace=separator != " ")
+    head = list(islice(rows, HEAD_ROWS))
+    width = max(map(len, head), default=1) or 1
+    limits.check(name, columns=width)
+    if b'"' not in data:
+        limits.check(name, rows=data.count(b"\n") - HEAD_ROWS)
+    _check_ending(name, data, separator, head)
+    _check_widths(name, head)
+    columns = text_columns(head, width)
+    if offset == len(data):
+        return columns
+    rest = None
+    if data.find(f'{separator} "'.encode(), 0, offset) < 0:
+        with suppress(pa.ArrowInvalid):
+            rest = _in_bulk(pa.py_buffer(data)[offset:], separator, columns)
+    rest = rest or text_columns(_no_wider(name, rows, width, limits), width)
+    return [first + later for first, later in zip(columns, rest, strict=True)]
+
+
+def _in_bulk(data: pa.Buffer, separator: str, head: list[list[pa.Array]]) -> list[list[pa.Array]]:
+    few = pa.dictionary(pa.int32(), pa.string())
+    kinds = {
+        str(index): few if len(column[0].dictionary) < 0.8 * len(column[0]) else pa.string()
+        for index, column in enumerate(head)
+    }
+    table = arrow_csv.read_csv(
+        data,
+        arrow_csv.ReadOptions(column_names=list(kinds), block_size=1 << 23),
+        arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=True),
+        arrow_csv.ConvertOptions(column_types=kinds),
+    )
+    return [column.chunks for column in table.columns]
+
+
+def _no_wider(
+    name: str, rows: Iterator[list[str]], width: int, limits: Limits
+) -> Iterator[list[str]]:
+    for number, row in enumerate(rows, HEAD_ROWS + 1):
+        if any(row[width:]):
+            raise _too_wide(name, number, row, width)
+        if number % 10_000 == 0:
+            limits.check(name, rows=number - HEAD_ROWS)
+        yield row
+
+
+def _check_widths(name: str, head: list[list[str]]) -> None:
+    """A row with cells past the last heading has slipped, and every later answer in it too."""
+    width, alike = Counter(map(len, filter(None, head))).most_common(1)[0]
+    width = max(width, *(len(row) for row in head[:1]))
+    for number, row in enumerate(head, 1):
+        if alike > 0.8 * len(head) and any(row[width:]):
+            raise _too_wide(name, number, row, width)
+
+
+def _too_wide(name: str, number: int, row: list[str], width: int) -> SurveyError:
+    return SurveyError(
+        f"Row {number:,} of {name} has {len(row)} cells where the others have {width}. "
+        "An answer probably holds the separator without quotes around it. Correct that row."
+    )
+
+
+def _check_ending(name: str, data: bytes, separator: str, head: list[list[str]]) -> None:
+    cut_off = SurveyError(
+        f"{name} is cut off in the middle of its last row. Export or download it again."
+    )
+    if b'"' in data and data.count(b'"') % 2:
+        text = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
+        rows = csv.reader(text, delimiter=separator, strict=True)
+        complete = 0
+        try:
+            for _ in rows:
+                complete = rows.line_num
+        except csv.Error:
+            if rows.line_num == complete + 1 and not text.read(1):
+                raise cut_off from None
+            raise SurveyError(
+                f"A quote opened on line {complete + 1:,} of {name} is never closed, so the file "
+                "is cut off or damaged there. Correct that line, or export the file again."
+            ) from None
+    last = data[max(data.rfind(b"\n"), data.rfind(b"\r")) + 1 :].decode(errors="ignore")
+    if last.count('"') % 2 == 0 and len(head) > 2:
+        cells = len(next(csv.reader([last], delimiter=separator)))
+        widths = {len(row) for row in head[-20:-1] if len(row) > 2}
+        if len(widths) == 1 and cells < min(widths) and (cells > 1 or last.isdigit()):
+            raise cut_off
