@@ -93,6 +93,7 @@ def graph(
     description: str,
     *,
     height: float = 520,
+    size: dict[str, Any] | None = None,
     direction: str | None = None,
     style: Sequence[dict[str, Any]] = (),
     **props: Any,
@@ -100,7 +101,8 @@ def graph(
     """A zoomable graph. A tap sets ``tapNodeData`` or ``tapEdgeData`` of the component ``id``.
 
     With a ``direction`` ("LR", "TB", "BT") dagre places the nodes; without, they stand ``at`` their
-    places. ``style`` adds Cytoscape rules, and ``description`` is read out by screen readers.
+    places. ``style`` adds Cytoscape rules, ``size`` is CSS in place of a fixed ``height``, and
+    ``description`` is read out by screen readers.
     """
     dagre = {"name": "dagre", "rankDir": direction, "nodeSep": 14, "rankSep": 60}
     canvas = cyto.Cytoscape(
@@ -108,7 +110,7 @@ def graph(
         elements=list(elements),
         layout=(dagre if direction else {"name": "preset"}) | {"padding": 8},
         stylesheet=[*STYLE, *style, *SELECTED],
-        style={"width": "100%", "height": f"{height}px"},
+        style={"width": "100%"} | (size or {"height": height}),
         className="graph-canvas",
         **{"minZoom": 0.1, "maxZoom": 4, "autoRefreshLayout": False} | props,
     )

@@ -44,7 +44,8 @@ class MixtureChoice:
 
     @property
     def table(self) -> pd.DataFrame:
-        measures = ("loglik", "bic", "dissimilarity", "g2", "feeling", "uncertainty", "shelter")
+        measures = ["loglik", "bic", "dissimilarity", "g2"]
+        measures += ["feeling", "uncertainty", "shelter", "shelter_share"]
         verdicts = ("mean_p", "g2_p", "p_value", "misfit")
         return pd.DataFrame(
             {"model": name, "selected": name == self.selected}

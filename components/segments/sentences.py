@@ -1,0 +1,155 @@
+"""Rating trees in words."""
+
+from analytics.mixtures import MODELS, MixtureChoice, RatingRegression
+from analytics.survey import Codebook, Condition
+from analytics.trees import Forest, RatingTree, TreeDiagnostics
+from analytics.trees.splits import Split
+
+from .. import words
+
+MOST_NAMED = 6
+
+
+def answers(condition: Condition, codebook: Codebook, most: int = MOST_NAMED) -> str:
+    """The answers a condition admits: "Bus or Tram", "1 to 3", "over 20 or skipped"."""
+    question, named = codebook[condition.column], list(condition.levels)
+    others = [label for label in question.labels if label not in condition.levels]
+    if question.kind == "ordinal" and len(named) > 2:
+        named = [f"{named[0]} to {named[-1]}"]
+    elif len(others) < min(len(named) - 2, most):
+        but = f"any answer but {words.listing(others, 'or')}" if others else "any answer"
+        return f"{but}, or skipped" if condition.no_answer else but
+    elif len(named) > most:
+        named[most - 1 :] = [f"one of {len(named) - most + 1} others"]
+    bounds = (("over", condition.above), ("up to", condition.up_to))
+    span = " and ".join(f"{word} {bound:.10g}" for word, bound in bounds if bound is not None)
+    parts = (*named, span, "skipped" if condition.no_answer else "")
+    return words.listing(filter(None, parts), "or")
+
+
+def rule(tree: RatingTree, number: int, most: int = MOST_NAMED) -> str:
+    conditions = (_clause(c, tree.sample.codebook, most) for c in tree.nodes[number].rule)
+    return words.listing(conditions) or "Everyone"
+
+
+def segment_sentence(tree: RatingTree, number: int, most: int = MOST_NAMED) -> str:
+    satisfied, everyone = tree.satisfied[number], tree.satisfied[1]
+    where = f"where {rule(tree, number, most)}" if number > 1 else "overall"
+    if satisfied.too_few:
+        return f"{words.plural(satisfied.base, 'answer')} {where}: {words.TOO_FEW}."
+    interval = words.interval(satisfied.conf_low, satisfied.conf_high, whole_percent)
+    sentence = f"{whole_percent(satisfied.estimate)} are satisfied ({interval}) {where}"
+    if number == 1:
+        return f"{sentence}."
+    part = tree.nodes[number].weight / tree.nodes[1].weight
+    return (
+        f"{sentence}, against {whole_percent(everyone.estimate)} overall. They are "
+        f"{words.percent(part, 0 if part >= 0.01 else 2)} of respondents."
+    )
+
+
+def leaf_sentences(tree: RatingTree, most: int | None = None) -> list[str]:
+    """One for each segment, from the least satisfied."""
+    return [segment_sentence(tree, number) for number in tree.leaves["node"][:most]]
+
+
+def headline(tree: RatingTree) -> str:
+    """The least satisfied segment, or the finding that there are no segments."""
+    if len(tree.nodes) == 1:
+        why = next(finding.message for finding in tree.findings if finding.code == "no_split")
+        return f"{why} {segment_sentence(tree, 1)}"
+    leaves = tree.leaves[[not tree.satisfied[number].too_few for number in tree.leaves["node"]]]
+    least = f" At worst, {segment_sentence(tree, leaves['node'].iloc[0])}" if len(leaves) else ""
+    return f"{len(tree.leaves)} segments rate differently.{least}"
+
+
+def model_sentence(choice: MixtureChoice, levels: tuple[str, ...]) -> str:
+    fit = choice.best.fit
+    parts = [f"feeling {words.number(fit.feeling)}", f"uncertainty {words.number(fit.uncertainty)}"]
+    parts.append(
+        f"a shelter of {whole_percent(fit.shelter_share)} at “{levels[fit.shelter - 1]}”"
+        if fit.shelter
+        else "no shelter"
+    )
+    return f"Chosen model: {MODELS[fit.model].label}, with {words.listing(parts)}."
+
+
+def reason(diagnostics: TreeDiagnostics, number: int) -> str:
+    """Why a node was split, stopped or pruned."""
+    tree = diagnostics.tree
+    node, settings = tree.nodes[number], tree.settings
+    if node.best is None:
+        return {
+            "depth": f"Not split: the tree stops at depth {settings.max_depth}.",
+            "small": f"Not split: {words.plural(node.base, 'respondent')} are too few for two "
+            f"segments of at least {settings.min_leaf:,}.",
+            "no_candidate": f"Not split: no question leaves {settings.min_leaf:,} on each side.",
+            "not_significant": f"Not split: of {words.plural(node.candidates, 'possible split')}, "
+            "none differs by more than chance would explain.",
+        }[str(node.stop)]
+    test = "after correction" if settings.correction == "full" else "uncorrected"
+    sentences = [
+        f"The best of {words.plural(node.candidates, 'possible split')} is "
+        f"{_split(tree, node.best)}, {words.p_phrase(node.best.p_value)} {test}."
+    ]
+    if node.runner_up:
+        sentences.append(f"Next best: {_split(tree, node.runner_up)}.")
+    fails = f"the residual test rejects the {MODELS[settings.model].label} model in a child"
+    if node.stop:
+        sentences.append(f"It was pruned, because {fails}.")
+    elif number in diagnostics.prunable:
+        sentences.append(f"It is kept, but the paper’s rule would prune it: {fails}.")
+    return " ".join(sentences)
+
+
+def advice(diagnostics: TreeDiagnostics) -> str:
+    own, advised = diagnostics.tree.settings.model, diagnostics.advised_baseline
+    misfit = diagnostics.baselines.set_index("model")["misfit"]
+    depth, deepest = diagnostics.advised_depth, len(diagnostics.depths) - 1
+    baseline = (
+        f"The {MODELS[own].label} baseline misfits in segments that hold "
+        f"{whole_percent(misfit[own])} of respondents"
+    )
+    if advised != own:
+        baseline += f"; {MODELS[advised].label}, at {whole_percent(misfit[advised])}, is advised"
+    enough = f"Depth {depth} is enough" if depth < deepest else f"Depth {depth} is supported"
+    return f"{baseline}. {enough}: it has the lowest BIC."
+
+
+def forest_sentence(forest: Forest) -> str:
+    importance, trees = forest.importance, len(forest.members)
+    if not importance["used"].any():
+        return f"None of {trees} trees grown on resampled respondents found a split."
+    top = importance.iloc[0]
+    return (
+        f"Across {trees} trees grown on resampled respondents, “{top['label']}” matters most: it "
+        f"gives {whole_percent(top['estimate'])} of the gain and is in "
+        f"{whole_percent(top['used'])} of the trees."
+    )
+
+
+def regression_sentence(regression: RatingRegression) -> str:
+    table = regression.coefficients
+    clear = table[~table["nuisance"] & (table["p_value"] < 0.05)]
+    if clear.empty:
+        return "No predictor clearly goes with a different feeling or uncertainty."
+    top = clear.loc[(clear["estimate"] / clear["std_error"]).abs().idxmax()]
+    change = "lower" if top["estimate"] > 0 else "higher"
+    measure = "feeling" if top["part"] == "xi" else "uncertainty"
+    return f"The clearest effect: “{top['label']}” goes with a {change} {measure}."
+
+
+def whole_percent(share: float) -> str:
+    return words.percent(share, 0)
+
+
+def _clause(condition: Condition, codebook: Codebook, most: int = MOST_NAMED) -> str:
+    return f"“{codebook[condition.column].label}” is {answers(condition, codebook, most)}"
+
+
+def _split(tree: RatingTree, split: Split) -> str:
+    return (
+        f"whether {_clause(split.left, tree.sample.codebook)} (deviance gain "
+        f"{words.number(split.deviance_gain, 1)}, dissimilarity "
+        f"{words.number(split.child_dissimilarity)})"
+    )
