@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtri, stdtr, stdtrit
 
 Floats = NDArray[np.float64]
 Codes = NDArray[np.signedinteger[Any]]
@@ -42,20 +42,29 @@ class Finding:
 
 
 def tidy(
-    terms: Sequence[str], estimate: ArrayLike, std_error: ArrayLike, **columns: Any
+    terms: Sequence[str],
+    estimate: ArrayLike,
+    std_error: ArrayLike,
+    *,
+    freedom: float = np.inf,
+    **columns: Any,
 ) -> pd.DataFrame:
-    """The standard table of estimates, with 95% Wald intervals and two-sided tests of zero."""
+    """The standard table of estimates, with 95% Wald intervals and two-sided tests of zero.
+
+    They use Student's t if the design leaves a finite number of degrees of ``freedom``.
+    """
     value, error = np.asarray(estimate, float), np.asarray(std_error, float)
     with np.errstate(divide="ignore", invalid="ignore"):
-        p_value = 2 * ndtr(-np.abs(value / error))
+        p_value = 2 * stdtr(freedom, -np.abs(value / error))
+    margin = error * (stdtrit(freedom, 0.975) if np.isfinite(freedom) else Z95)
     return pd.DataFrame(
         {
             "term": terms,
             **columns,
             "estimate": value,
             "std_error": error,
-            "conf_low": value - Z95 * error,
-            "conf_high": value + Z95 * error,
+            "conf_low": value - margin,
+            "conf_high": value + margin,
             "p_value": p_value,
         }
     )

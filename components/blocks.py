@@ -11,7 +11,7 @@ from dash.development.base_component import Component
 
 from analytics.results import Finding
 
-from .figures import CONFIG
+from .figures import CONFIG, image_address
 from .tables import Table, csv_bytes
 
 
@@ -67,6 +67,10 @@ def chart(figure: go.Figure, **props: Any) -> Component:
         style={"height": height},
         **props,
     )
+
+
+def drawing(svg: str, description: str) -> Component:
+    return html.Img(src=image_address(svg), alt=description, className="drawing")
 
 
 def table(shown: Table) -> Component:

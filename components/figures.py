@@ -1,5 +1,6 @@
 """Chart forms that several pages and the reports share."""
 
+import base64
 import html
 import textwrap
 from collections.abc import Callable, Sequence
@@ -28,6 +29,10 @@ def label(text: object, width: int = 38) -> str:
     return "<br>".join(html.escape(line, quote=False).translate(inert) for line in lines)
 
 
+def image_address(svg: str) -> str:
+    return "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()
+
+
 def rows_layout(labels: Sequence[object], row_height: int = 30, extra: int = 90) -> dict[str, Any]:
     """Layout for one labelled row at each of y = 0, 1, 2..., from the top. Labels may repeat."""
     ticks = [label(text) for text in labels]
@@ -44,6 +49,12 @@ def rows_layout(labels: Sequence[object], row_height: int = 30, extra: int = 90)
     }
 
 
+def verdict_colours(table: pd.DataFrame, null: float = 0) -> list[str]:
+    """For each tidy row: clearly above ``null``, clearly below it, or neither."""
+    clear = [table["conf_low"] > null, table["conf_high"] < null]
+    return list(np.select(clear, [GOOD, BAD], MUTED).tolist())
+
+
 def estimates_chart(
     labels: Sequence[object],
     table: pd.DataFrame,
@@ -56,7 +67,7 @@ def estimates_chart(
 ) -> go.Figure:
     """A tidy table as bars or dots with intervals, grey where the interval includes ``null``."""
     value, low, high = (table[c].to_numpy(float) for c in ("estimate", "conf_low", "conf_high"))
-    colours = np.select([low > null, high < null], [GOOD, BAD], MUTED).tolist()
+    colours = verdict_colours(table, null)
     rows = list(range(len(value)))
     shared = {
         "x": value * scale,

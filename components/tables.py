@@ -7,11 +7,12 @@ from typing import Any
 
 import pandas as pd
 
-from .words import DASH
+from .words import DASH, count
 
 Column = str | tuple[str, Callable[[Any], str]]
 """A heading for text, or a heading with the function that writes the column's numbers."""
 
+BASE: dict[str, Column] = {"base": ("Base", count)}
 _FORMULA = re.compile(r"^(?=\s*[=+\-@]|[\t\r])")
 
 
@@ -41,7 +42,25 @@ class Table:
 
     @property
     def values(self) -> pd.DataFrame:
-        return self.data[list(self.columns)].set_axis(self.headings, axis=1)
+        """At full precision. A column that is written in points is in points here too."""
+        units = [100 if re.match(r"\+?25[.0]*$", text) else 1 for text in self.samples]
+        columns = [self.data[name] for name in self.columns]
+        scaled = [c * unit if unit > 1 else c for c, unit in zip(columns, units, strict=True)]
+        return pd.concat(scaled, axis=1).set_axis(self.headings, axis=1)
+
+    @property
+    def samples(self) -> list[str]:
+        """How each column of fractions writes 0.25, which shows its unit and digits."""
+        return [
+            "" if isinstance(column, str) or self.data[name].dtype.kind != "f" else column[1](0.25)
+            for name, column in self.columns.items()
+        ]
+
+
+def bounded(heading: str, write: Callable[[float], str]) -> dict[str, Column]:
+    """The columns of a tidy table's estimate and its interval."""
+    headings = {"estimate": heading, "conf_low": "95% from", "conf_high": "95% to"}
+    return {name: (text, write) for name, text in headings.items()}
 
 
 def csv_bytes(frame: pd.DataFrame) -> bytes:

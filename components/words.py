@@ -1,6 +1,7 @@
 """Numbers as they are written in sentences and tables. A missing number is a dash, never NaN."""
 
 import math
+import re
 from collections.abc import Callable, Iterable
 
 from analytics.survey import Sample
@@ -58,14 +59,24 @@ def plural(amount: float, noun: str) -> str:
     return f"{count(amount)} {noun}{'' if amount == 1 else 's'}"
 
 
-def basis(sample: Sample, base: float | None = None) -> str:
+def basis(sample: Sample, base: float | None = None, waves: str = "") -> str:
     """Base, weight, wave and filter in one line, to stand under a result."""
     selection, codebook = sample.selection, sample.codebook
     weight = selection.weight
     parts = [
         f"Base: {plural(sample.weights.base if base is None else base, 'respondent')}",
         f"weighted by {codebook[weight].label}" if weight else "unweighted",
-        (selection.wave or "all waves") if codebook.wave else "",
+        (waves or selection.wave or "all waves") if codebook.wave else "",
         *(condition.words(codebook) for condition in selection.filters),
     ]
     return " · ".join(filter(None, parts))
+
+
+def shortened(text: str, width: int) -> str:
+    """For the rare place where a label cannot wrap. The whole label must be at hand nearby."""
+    return text if len(text) <= width else text[: width - 1].rstrip() + "…"
+
+
+def printable(text: str) -> str:
+    """Without the control characters that XML cannot hold."""
+    return re.sub(r"[\x00-\x1f\ufffe\uffff]", " ", text)

@@ -1,8 +1,9 @@
 """A manager's three questions: how are we doing, what do we fix first, who is least satisfied."""
 
-from .breakdown import Breakdown, breakdown, default_grouping, groupings, lowest_groups
+from .breakdown import Breakdown, breakdown
 from .gaps import importance_gaps
 from .headline import Change, Headline, Measure, headline
+from .mix import mix_of_riders
 
 __all__ = [
     "Breakdown",
@@ -10,9 +11,7 @@ __all__ = [
     "Headline",
     "Measure",
     "breakdown",
-    "default_grouping",
-    "groupings",
     "headline",
     "importance_gaps",
-    "lowest_groups",
+    "mix_of_riders",
 ]

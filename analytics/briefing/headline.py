@@ -83,7 +83,12 @@ def change_between(values: Floats, earlier: Mask, later: Mask, weights: Weights)
     means = np.bincount(side, weights.values * values, 2) / totals
     contrast = np.array([-1, 1]) / totals
     spread = weights.covariance_of_group_totals(values - means[side], side, 2)
-    row = tidy(["change"], [means[1] - means[0]], [np.sqrt(abs(contrast @ spread @ contrast))])
+    row = tidy(
+        ["change"],
+        [means[1] - means[0]],
+        [np.sqrt(abs(contrast @ spread @ contrast))],
+        freedom=weights.degrees_of_freedom,
+    )
     return row.assign(before=means[0], after=means[1]).iloc[0]
 
 

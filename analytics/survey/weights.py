@@ -1,12 +1,16 @@
 """Weights and the sampling design. Unweighted is the case of frequency weights of one."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ..results import Codes, Floats, Mask, SurveyError
 from .codebook import WeightKind
+
+BLOCK = 4096
+"""Rows multiplied at a time, so that the scores are never copied whole."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,35 +54,59 @@ class Weights:
         u_c being the weighted total of cluster c and n_h the number of clusters in stratum h.
         A stratum with one cluster is centred on zero, which is conservative.
         """
-        totals = scores * self.values[:, None]
-        return self._between_units(totals) if self.sampling else totals.T @ scores
+        if self._has_design:
+            return self._between_units(scores)
+        products = np.zeros((scores.shape[1],) * 2)
+        for start in range(0, len(scores), BLOCK):
+            block = scores[start : start + BLOCK]
+            products += (block * self._squared[start : start + BLOCK, None]).T @ block
+        return self._between_rows(products, self.values @ scores)
 
     def covariance_of_group_totals(self, scores: Floats, groups: Codes, count: int) -> Floats:
         """``covariance_of_total`` where each row's one score stands in its group's column."""
-        totals = scores * self.values
-        if not self.sampling:
-            return np.diag(np.bincount(groups, totals * scores, count))
-        if self.strata is None and self.clusters is None and (size := len(totals)) > 1:
-            squares, sums = (np.bincount(groups, t, count) for t in (totals**2, totals))
-            return (np.diag(squares) - np.outer(sums, sums) / size) * (size / (size - 1))
-        rows = np.arange(len(totals))
-        return self._between_units(_sparse(totals, rows, groups, (len(rows), count))).toarray()
+        if self._has_design:
+            rows = np.arange(len(scores))
+            return self._between_units(_sparse(scores, rows, groups, (len(rows), count))).toarray()
+        squares = np.bincount(groups, self._squared * scores**2, count)
+        return self._between_rows(
+            np.diag(squares), np.bincount(groups, self.values * scores, count)
+        )
 
-    def _between_units(self, totals: Any) -> Any:
-        """The design's covariance from each row's weighted scores, dense or sparse."""
-        if len(self.values) < 2 or (self.clusters is not None and not np.ptp(self.clusters)):
-            raise SurveyError("Standard errors need at least two respondents and two clusters.")
-        if self.strata is None and self.clusters is None:
-            rows, sums = len(totals), totals.sum(axis=0)
-            return (totals.T @ totals - np.outer(sums, sums) / rows) * (rows / (rows - 1))
+    @property
+    def degrees_of_freedom(self) -> float:
+        """Sampling units less strata; infinite where the weights are counts."""
+        if not self._has_design:
+            return len(self.values) - 1 if self.sampling else np.inf
+        strata = self._units()[1]
+        return max(len(strata) - int(strata.max(initial=0)) - 1, 1)
+
+    @property
+    def _has_design(self) -> bool:
+        return self.strata is not None or self.clusters is not None
+
+    @cached_property
+    def _squared(self) -> Floats:
+        """A count multiplies a row's square once, a sampling weight twice."""
+        return self.values**2 if self.sampling else self.values
+
+    def _between_rows(self, products: Floats, sums: Floats) -> Floats:
+        if not self.sampling:
+            return products
+        if (rows := len(self.values)) < 2:
+            raise SurveyError("Standard errors need at least two respondents.")
+        return (products - np.outer(sums, sums) / rows) * (rows / (rows - 1))
+
+    def _between_units(self, scores: Any) -> Any:
+        """The covariance under strata or clusters, from dense or sparse scores."""
         units, strata = self._units()
-        if self.clusters is not None:
-            totals = _sum_by(units, totals)
+        if len(strata) < 2:
+            raise SurveyError("Standard errors need at least two respondents and two clusters.")
         sizes = np.bincount(strata)
         several = sizes > 1
-        factor, sums = sizes / (sizes - several), _sum_by(strata, totals)
-        within = (totals * factor[strata, None]).T @ totals
-        return within - (sums * (several * factor / sizes)[:, None]).T @ sums
+        scaled = self.values * np.sqrt(sizes / (sizes - several))[strata[units]]
+        totals = _sum_by(units, scaled, scores)
+        centres = _sum_by(strata, np.sqrt(several / sizes)[strata], totals)
+        return totals.T @ totals - centres.T @ centres
 
     def resample(self, random: np.random.Generator) -> Floats:
         """The weights of one bootstrap sample: whole clusters, drawn within their strata."""
@@ -105,9 +133,11 @@ class Weights:
         return units, strata[first]
 
 
-def _sum_by(groups: Codes, rows: Any) -> Any:
+def _sum_by(groups: Codes, weights: Floats, rows: Any) -> Any:
+    if isinstance(rows, np.ndarray):
+        return np.array([np.bincount(groups, weights * column) for column in rows.T]).T
     size = len(groups)
-    return _sparse(np.ones(size), groups, np.arange(size), (int(groups.max()) + 1, size)) @ rows
+    return _sparse(weights, groups, np.arange(size), (int(groups.max()) + 1, size)) @ rows
 
 
 def _sparse(values: Floats, rows: Codes, columns: Codes, shape: tuple[int, int]) -> Any:

@@ -4,8 +4,7 @@ import pytest
 import statsmodels.api as sm
 
 from analytics import Survey
-from analytics.briefing import breakdown, default_grouping, importance_gaps, lowest_groups
-from analytics.examples.city import NEGLECTED_LINE
+from analytics.briefing import breakdown, importance_gaps
 from analytics.survey import Condition, Sample, as_sample
 from analytics.survey.describe import means_by
 
@@ -48,13 +47,6 @@ def test_no_figure_rests_on_fewer_than_thirty_answers(city):
     small = result.cells[result.cells.base < 30]
     assert len(small) and small[["estimate", "difference", "p_value"]].isna().all(axis=None)
     assert result.left_out == 7 - len(result.groups)
-
-
-@pytest.mark.parametrize("outcome", ["overall", None])
-def test_the_neglected_line_comes_first_with_or_without_an_overall_question(city, outcome):
-    sample = city.replace(outcome=outcome)
-    assert lowest_groups(sample).term[0] == NEGLECTED_LINE
-    assert default_grouping(sample) == "line"
 
 
 def test_a_gap_compares_the_same_people_on_the_items_scale():

@@ -1,0 +1,38 @@
+"""How much of a change is only a different mix of riders."""
+
+from ..ordinal import fit_model, riders_spec
+from ..survey import Condition, Sample, analysis
+from ..survey.describe import Estimate
+from .headline import change_between
+
+ASKED_ALIKE = 0.25
+"""An attribute is left out if the shares who answered it differ by more than this."""
+
+
+@analysis(effort=3)
+def mix_of_riders(sample: Sample, earlier: str, later: str) -> Estimate | None:
+    """The change expected had every kind of rider rated in both waves as in the earlier one.
+
+    It is the difference between the waves in the mean chance of being satisfied, by the riders
+    model with a term for the wave. The interval allows for who was sampled, not for the model's
+    own error. None if no attribute was asked in both waves.
+    """
+    wave = str(sample.codebook.wave)
+    both = Condition(column=wave, levels=(earlier, later))
+    sample = sample.replace(wave=None, filters=(*sample.selection.filters, both))
+    waves = sample.variable(wave)
+    is_later = waves.values == waves.question.labels.index(later)
+
+    def asked_in_both(name: str) -> bool:
+        answered = sample.variable(name).answered
+        return abs(answered[is_later].mean() - answered[~is_later].mean()) <= ASKED_ALIKE
+
+    spec = riders_spec(sample)
+    if not (kept := tuple(filter(asked_in_both, spec.predictors))):
+        return None
+    fit = fit_model(sample, spec.replace(predictors=(wave, *kept)))
+    as_before = fit.values.set(wave, fit.design.predictors[wave].encode(earlier))
+    chances = fit.predict(as_before).probabilities[:, fit.outcome.satisfied_from :].sum(axis=1)
+    side = is_later[fit.used]
+    row = change_between(chances, ~side, side, fit.weights)
+    return Estimate(row.estimate, row.std_error, row.conf_low, row.conf_high, fit.base)
