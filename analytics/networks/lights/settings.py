@@ -1,0 +1,109 @@
+"""What a manager sets and saves: thresholds, scenarios, costs and goals."""
+
+from typing import Literal, Self
+
+import numpy as np
+
+from ...results import Floats, SurveyError
+from ...survey import Frozen, Selection
+from .board import Board
+from .rules import LightRule, Measure
+
+LONGEST_NAME = 80
+MOST_SCENARIOS = 30
+
+
+class Scenario(Frozen):
+    name: str
+    network: str
+    shifts: dict[str, tuple[float, ...]] = {}  # noqa: RUF012 (pydantic copies defaults)
+    hard: dict[str, str] = {}  # noqa: RUF012
+    """Evidence in place of shifts. Such a scenario is a profile, not a plan."""
+    note: str = ""
+    selection: Selection | None = None
+    """The riders it was made for, with the latest wave that it knew."""
+    expected: tuple[float, ...] = ()
+    """The objective's distribution as predicted then, to hold against the next wave."""
+
+    def shifts_on(self, board: Board) -> dict[str, Floats]:
+        """Its shifts, less those of items that the board no longer has or cannot move."""
+        return {
+            id: np.array(row)
+            for id, row in self.shifts.items()
+            if id in board.movable and len(row) == len(board.network[id].states)
+        }
+
+    def shares_on(self, board: Board) -> dict[str, Floats]:
+        if not self.hard:
+            return board.shares(self.shifts_on(board))
+        evidence = {}
+        for name, state in self.hard.items():
+            node = board.network[name]
+            evidence[node.id] = np.eye(len(node.states))[node.state_index(state)]
+        return board.given(evidence)
+
+
+class Cost(Frozen):
+    """What improving one item takes."""
+
+    per_point: float = 1.0
+    most: float = 0.2
+    whole: bool = False
+
+
+class Goal(Frozen):
+    """A share to reach or a budget, with the costs that differ from the default."""
+
+    network: str
+    measure: Measure
+    kind: Literal["reach", "budget"] = "reach"
+    amount: float | None = None
+    """None stands for a first target, a little better than today."""
+    costs: dict[str, Cost] = {}  # noqa: RUF012
+
+    @property
+    def equal_costs(self) -> bool:
+        return all(cost.per_point == Cost().per_point for cost in self.costs.values())
+
+
+class Lights(Frozen):
+    """A project's document. Thresholds hold for all its networks, and the rest for one."""
+
+    version: Literal[1] = 1
+    measures: dict[str, Measure] = {}  # noqa: RUF012
+    rules: tuple[LightRule, ...] = ()
+    scenarios: tuple[Scenario, ...] = ()
+    goals: tuple[Goal, ...] = ()
+
+    def measure_of(self, board: Board) -> Measure:
+        return self.measures.get(board.network.id, board.measure)
+
+    def rule_for(self, node: str | None, measure: Measure) -> LightRule:
+        """The node's own rule, or else the project's, or else the default."""
+        rules = {rule.node: rule for rule in self.rules if rule.measure == measure}
+        return rules.get(node) or rules.get(None) or LightRule.default(measure)
+
+    def scenarios_of(self, network: str) -> tuple[Scenario, ...]:
+        return tuple(scenario for scenario in self.scenarios if scenario.network == network)
+
+    def goal_of(self, network: str, measure: Measure) -> Goal:
+        saved = (g for g in self.goals if (g.network, g.measure) == (network, measure))
+        return next(saved, Goal(network=network, measure=measure))
+
+    def with_goal(self, goal: Goal) -> Self:
+        old = self.goal_of(goal.network, goal.measure)
+        return self.replace(goals=(*(other for other in self.goals if other != old), goal))
+
+    def with_scenario(self, scenario: Scenario) -> Self:
+        saved = self.scenarios_of(scenario.network)
+        if not 0 < len(scenario.name) <= LONGEST_NAME:
+            raise SurveyError(f"Give the scenario a name, of up to {LONGEST_NAME} characters.")
+        if any(other.name == scenario.name for other in saved):
+            raise SurveyError(f"There is already a scenario “{scenario.name}”. Choose another name.")
+        if len(saved) >= MOST_SCENARIOS:
+            raise SurveyError(f"A network keeps {MOST_SCENARIOS} scenarios. Delete one first.")
+        return self.replace(scenarios=(*self.scenarios, scenario))
+
+    def without_scenario(self, network: str, name: str) -> Self:
+        kept = (s for s in self.scenarios if (s.network, s.name) != (network, name))
+        return self.replace(scenarios=tuple(kept))
