@@ -92,17 +92,18 @@ def test_a_joint_what_if_s_interval_covers_the_truth():
     random = np.random.default_rng(0)
     old = ratings(random, 400_000, len(EFFECTS))
     new = old.copy()
-    for item in (0, 1):  # to 60% satisfied, moving the fewest ranks
+    for item in (0, 1):  # 15 points more satisfied, moving the fewest ranks
         shares = [(old[:, item] >= 4).mean(), (old[:, item] == 3).mean(), (old[:, item] < 3).mean()]
         rank = np.argsort(np.argsort(-np.clip(old[:, item], 2, 4) + random.random(len(old))))
-        edges = [0.6, 0.6 + 0.4 * shares[1] / (1 - shares[0])]
+        edges = [shares[0] + 0.15, 1 - (0.85 - shares[0]) * shares[2] / (1 - shares[0])]
         state = np.searchsorted(edges, rank / len(old))
         new[:, item] = np.maximum(old[:, item], np.array([4, 3, 1])[state])
     truth = np.diff([expit((x - 3) @ EFFECTS - CUTS[2]).mean() for x in (old, new)]).item()
     found = []
     for seed in range(120):
         board = riders_board(rated(1000, seed, skipped=0))
-        found.append(board.interval(board.shifts({"q0": 0.6, "q1": 0.6}), 0))
+        wanted = {id: board.baseline[id][0] + 0.15 for id in ("q0", "q1")}
+        found.append(board.interval(board.shifts(wanted), 0))
     low, high = np.transpose(found)
     assert np.mean((low + high) / 2) == pytest.approx(truth, rel=0.03)
     assert 0.89 < np.mean((low < truth) & (truth < high)) < 0.995
@@ -111,7 +112,8 @@ def test_a_joint_what_if_s_interval_covers_the_truth():
 def test_an_area_pools_its_items_ratings(city):
     board = riders_board(city)
     flags = np.array([city.variable(id).satisfied for id in board.network["Information"].parents])
-    pooled = np.nansum(flags @ np.diag(city.weights.values)) / (~np.isnan(flags) @ city.weights.values).sum()
+    weights = city.weights.values
+    pooled = np.nansum(flags * weights) / (np.isfinite(flags) * weights).sum()
     assert board.baseline["Information"][0] == pytest.approx(pooled)
     assert TOP_DRIVER in outline(board)["Reliability"]
     assert item_effects(board).set_index("term").estimate.idxmax() == TOP_DRIVER
@@ -140,7 +142,9 @@ def test_the_last_wave_s_change_is_the_briefing_s_and_finds_the_planted_one(city
     briefed = headline(city).satisfied.change
     assert (change.earlier, change.later) == QUARTERS[-2:]
     overall = change.table.loc["overall"]
-    assert (overall.estimate, overall.conf_low) == pytest.approx((briefed.estimate, briefed.conf_low))
+    assert (overall.estimate, overall.conf_low) == pytest.approx(
+        (briefed.estimate, briefed.conf_low)
+    )
     assert change.table.real[[IMPROVED_AREA, "cleanliness"]].all()
     assert not change.table.real[["Reliability", TOP_DRIVER]].any()
     assert wave_change(city.replace(wave=QUARTERS[0])) is None

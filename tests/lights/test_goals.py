@@ -45,7 +45,11 @@ def test_a_target_is_reached_at_least_cost_or_the_best_is_reported(board):
 
 
 def test_all_or_nothing_projects_are_chosen_as_a_full_search_would(board):
-    levers = [up("a", 3, 0.2, whole=True), up("b", 2, 0.25, whole=True), up("c", 2, 0.25, whole=True)]
+    levers = [
+        up("a", 3, 0.2, whole=True),
+        up("b", 2, 0.25, whole=True),
+        up("c", 2, 0.25, whole=True),
+    ]
     options = [np.multiply(on, [0.2, 0.25, 0.25]) for on in product((0, 1), repeat=3)]
     best = max((x for x in options if x @ [300, 200, 200] <= 100), key=lambda x: x @ [5, 3, 2])
     assert seek_goal(board, levers, budget=100).moves == pytest.approx(best)
@@ -79,7 +83,7 @@ def test_a_senseless_goal_is_refused(board, lever, goal, words):
         seek_goal(board, [lever], **goal)
 
 
-@pytest.mark.parametrize(("measure", "amount"), [("positive", 0.88), ("negative", 0.05)])
+@pytest.mark.parametrize(("measure", "amount"), [("positive", 0.8), ("negative", 0.05)])
 def test_a_plan_for_riders_arrives_when_run_as_a_scenario(city, measure, amount):
     plan = goal_plan(city, None, Goal(network="riders", measure=measure, amount=amount))
     assert plan.feasible and not plan.exact

@@ -192,7 +192,9 @@ class _Search:
 def _direction(board: Board, lever: Lever) -> Floats:
     node = board.network[lever.node]
     if not (0 <= lever.cost < math.inf and 0 <= lever.most <= 1):
-        raise SurveyError(f"“{node.name}” needs a cost of 0 or more, and a limit of 0 to 100 points.")
+        raise SurveyError(
+            f"“{node.name}” needs a cost of 0 or more, and a limit of 0 to 100 points."
+        )
     if lever.source == lever.to:
         raise SurveyError(f"A lever on “{node.name}” needs two different states to move between.")
 

@@ -48,7 +48,9 @@ class RidersBoard(Board):
     def interval(self, shifts: Shifts, state: int) -> tuple[float, float] | None:
         if not shifts or not all(map(self._drivers.has_interval, shifts)):
             return None
-        rises = {item: self._rises(item, q).take(self._cells_of(item)) for item, q in shifts.items()}
+        rises = {
+            item: self._rises(item, q).take(self._cells_of(item)) for item, q in shifts.items()
+        }
         (change,), covariance = self._drivers.changes([rises], self._levels[bool(state)])
         reach = Z95 * float(np.sqrt(abs(covariance.item())))
         low, high = change - reach, change + reach
@@ -120,7 +122,10 @@ class RidersBoard(Board):
         """
         question = self.sample.codebook[item]
         satisfied, neutral = question.satisfied_from, question.dissatisfied_below
-        lowest, highest = (satisfied, neutral, 0), (len(question.levels), satisfied - 1, neutral - 1)
+        lowest, highest = (
+            (satisfied, neutral, 0),
+            (len(question.levels), satisfied - 1, neutral - 1),
+        )
         kernel, edges = shift_kernel(self.observed[item], wanted), np.arange(STEPS + 1) / STEPS
         table = np.zeros((len(question.levels) + 1, STEPS))
         for level, state in enumerate(rating_states(question)):
@@ -174,7 +179,9 @@ def riders_board(sample: Sample) -> RidersBoard:
             areas.append(Node(id=id, label=label, parents=members, **pooling))
             bases[id] = round(people @ np.any([codes[item] >= 0 for item in members], axis=0))
     drivers, findings = _drivers_or_why_not(sample)
-    top = top.replace(kind="ordinal", source="fitted", parents=tuple(drivers.places if drivers else ()))
+    top = top.replace(
+        kind="ordinal", source="fitted", parents=tuple(drivers.places if drivers else ())
+    )
     nodes = (*items.values(), *areas, top)
     network = Network(id=RIDERS, name="Fitted to riders", nodes=nodes, objective=top.id)
     observed = {id: normalised(found) for id, found in counts.items()}

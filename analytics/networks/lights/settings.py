@@ -99,7 +99,9 @@ class Lights(Frozen):
         if not 0 < len(scenario.name) <= LONGEST_NAME:
             raise SurveyError(f"Give the scenario a name, of up to {LONGEST_NAME} characters.")
         if any(other.name == scenario.name for other in saved):
-            raise SurveyError(f"There is already a scenario “{scenario.name}”. Choose another name.")
+            raise SurveyError(
+                f"There is already a scenario “{scenario.name}”. Choose another name."
+            )
         if len(saved) >= MOST_SCENARIOS:
             raise SurveyError(f"A network keeps {MOST_SCENARIOS} scenarios. Delete one first.")
         return self.replace(scenarios=(*self.scenarios, scenario))

@@ -27,7 +27,7 @@ class WaveChange:
 
 
 def usable_waves(sample: Sample, top: Node) -> list[str]:
-    """The waves in which enough riders gave the objective, or answered at all if it has no column."""
+    """The waves with enough answers to the objective, or enough riders if it has no column."""
     if sample.codebook.wave is None:
         return []
     pooled = sample.replace(wave=None)
