@@ -71,11 +71,12 @@ def tidy(
 
 
 def holm(p_values: ArrayLike) -> Floats:
-    """P-values corrected for their number by Holm's method. Missing ones are not counted."""
-    from statsmodels.stats.multitest import multipletests  # slow to import
+    """P-values corrected for their number by Holm's method. Missing ones are not counted.
 
+    statsmodels' version takes a second to import, and collects garbage on every call.
+    """
     corrected = np.array(p_values, float)
-    tested = np.isfinite(corrected)
-    if tested.any():
-        corrected[tested] = multipletests(corrected[tested], method="holm")[1]
+    order = np.argsort(corrected)[: np.isfinite(corrected).sum()]
+    steps = corrected[order] * np.arange(len(order), 0, -1)
+    corrected[order] = np.minimum(np.maximum.accumulate(steps), 1)
     return corrected

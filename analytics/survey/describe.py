@@ -28,14 +28,17 @@ class Estimate:
 
 
 def mean_of(values: Floats, weights: Weights) -> Estimate:
-    """The weighted mean of the values that are not NaN."""
+    """The weighted mean of the values that are not NaN. One cluster gives no interval."""
     answered = ~np.isnan(values)
     values, weights = values[answered], weights.take(answered)
     if weights.base < 2:
         return Estimate(np.nan, np.nan, np.nan, np.nan, weights.base)
     total = weights.values.sum()
     mean = float(weights.values @ values / total)
-    error = float(np.sqrt(weights.covariance_of_total((values - mean)[:, None])[0, 0]) / total)
+    error = np.nan
+    if weights.clusters is None or np.ptp(weights.clusters):
+        variance = weights.covariance_of_total((values - mean)[:, None])[0, 0]
+        error = float(np.sqrt(abs(variance)) / total)
     return Estimate(mean, error, mean - Z95 * error, mean + Z95 * error, weights.base)
 
 
@@ -43,7 +46,7 @@ def share_of(flags: Floats, weights: Weights) -> Estimate:
     """The weighted share of ones, with Wilson's interval at the design's effective size."""
     mean = mean_of(flags, weights)
     share, spread = mean.estimate, mean.estimate * (1 - mean.estimate)
-    if np.isnan(share):
+    if np.isnan(mean.std_error):
         return mean
     varies = spread > 1e-12 and mean.std_error > 0
     size = spread / mean.std_error**2 if varies else weights.take(~np.isnan(flags)).effective_size

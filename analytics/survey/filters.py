@@ -39,7 +39,7 @@ class Condition(Frozen):
 
     def words(self, codebook: Codebook) -> str:
         bounds = [("over", self.above), ("up to", self.up_to)]
-        span = " and ".join(f"{word} {bound:g}" for word, bound in bounds if bound is not None)
+        span = " and ".join(f"{word} {bound:.10g}" for word, bound in bounds if bound is not None)
         parts = [*self.levels, span, NO_ANSWER.lower() if self.no_answer else ""]
         return f"{codebook[self.column].label}: {' or '.join(filter(None, parts))}"
 

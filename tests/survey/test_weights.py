@@ -2,10 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
 from analytics import Survey, SurveyError
 from analytics.examples.city import simulate_city
+from analytics.results import holm
 from analytics.survey import Question, Sample, Selection, Weights, as_sample
 from analytics.survey.bootstrap import bootstrap
 from analytics.survey.codebook import Raking
@@ -93,3 +95,9 @@ def test_raking_trims_and_refuses_a_forgotten_answer():
     assert sample.weights.values.max() == pytest.approx(3)
     with pytest.raises(SurveyError, match="Rail"):
         len(raked({"mode": {"Metro": 1, "Tram": 1, "Bus": 1}}))
+
+
+def test_holm_agrees_with_statsmodels_and_ignores_missing_tests():
+    p_values = np.random.default_rng(0).random(30) ** 4
+    expected = multipletests(p_values, method="holm")[1]
+    assert holm([np.nan, *p_values]) == pytest.approx([np.nan, *expected], nan_ok=True)
