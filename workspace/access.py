@@ -81,7 +81,9 @@ def _gate() -> ResponseReturnValue | None:
         abort(401)
     if identity.is_direct() and not identity.is_loopback(urlsplit(request.host_url).hostname):
         return _form(), 403  # another site's name for this computer, or a silent proxy
-    if request.accept_mimetypes.best == "text/html":  # not the icon that a browser asks for next
+    if "text/html" in request.headers.get(
+        "Accept", ""
+    ):  # not the icon that a browser asks for next
         session["next"] = f"{quote(request.path)}?{request.query_string.decode('latin-1')}"[:2000]
     return redirect(url_for("sign_in"))
 

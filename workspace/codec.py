@@ -47,7 +47,10 @@ def _extension(value: Any) -> Any:
         np.save(buffer := io.BytesIO(), value, allow_pickle=False)
         return msgpack.ExtType(ARRAY, buffer.getvalue())
     if isinstance(value, pd.DataFrame):
-        return msgpack.ExtType(TABLE, pa.ipc.serialize_pandas(value, nthreads=1).to_pybytes())
+        table = pa.Table.from_pandas(value, nthreads=1).combine_chunks()
+        with pa.ipc.new_stream(sink := pa.BufferOutputStream(), table.schema) as stream:
+            stream.write_table(table)
+        return msgpack.ExtType(TABLE, sink.getvalue().to_pybytes())
     if isinstance(value, Sample):
         return msgpack.ExtType(SAMPLE, encode(value.selection))
     if isinstance(value, Frozen):

@@ -31,14 +31,15 @@ def wake(active_jobs: int) -> None:
     """Tell the workers that the queue holds work."""
     if not settings().broker_url:
         return _wake_children(active_jobs)
-    application = celery()
+    # A fresh connection, as a pooled one may have died with the broker.
+    connection = celery().connection_for_write()
     from kombu.exceptions import OperationalError
 
     try:
-        # A fresh connection, as a pooled one may have died with the broker.
-        with application.connection_for_write() as connection:
-            application.send_task(TASK, connection=connection, retry=False)
-    except (OperationalError, *application.connection_for_write().connection_errors) as error:
+        with connection:
+            connection.ensure_connection(max_retries=0)
+            celery().send_task(TASK, connection=connection, retry=False)
+    except (OperationalError, *connection.connection_errors) as error:
         raise StorageError(
             "The job queue is not answering, so this result cannot be worked out now. "
             "Your work is saved. Reload the page shortly."

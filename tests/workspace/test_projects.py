@@ -60,7 +60,7 @@ def test_a_job_gives_the_same_result_as_a_direct_call(view, city, monkeypatch):
 
 
 def test_stored_values_come_back_whole_and_foreign_types_are_refused(view):
-    table = pd.DataFrame({"term": ["a"], "estimate": [np.nan]})
+    table = pd.concat([pd.DataFrame({"term": [term], "estimate": [np.nan]}) for term in "ab"])
     value = {1: (Finding("code", "text"), np.arange(3), table, view.sample, np.float64(2))}
     finding, array, again, sample, number = codec.decode(
         codec.encode(value), view.sample.results.sample
