@@ -26,15 +26,14 @@ def node_for(question: Question) -> Node:
             f"“{question.label}” cannot be a node: a node needs a short list of answers, at most "
             f"{MOST_STATES}. Group its answers on the Questions page."
         )
-    ordered = question.kind == "ordinal"
-    rating = ordered and question.role in ("item", "outcome", "importance")
+    rating = question.kind == "ordinal" and question.role in ("item", "outcome", "importance")
     return Node(
         id=question.name,
         label=question.label,
         source="data",
         column=question.name,
         states=RATING_STATES if rating else question.labels,
-        ordered=ordered,
+        ordered=rating,
     )
 
 
@@ -80,6 +79,20 @@ def patterns(columns: Sequence[Codes]) -> tuple[Codes, Codes]:
     examples = np.empty(len(distinct), np.intp)
     examples[numbers] = np.arange(len(key))
     return numbers, examples
+
+
+def individuals(sample: Sample, most: int, seed: int = 0) -> tuple[Codes, Floats]:
+    """Rows that each stand for one respondent, and their weights, whose mean is 1.
+
+    Past ``most`` respondents they are a seeded draw. A row with a count is repeated.
+    """
+    weights = sample.weights
+    counts = np.ones(len(sample)) if weights.sampling else weights.values
+    ends = np.cumsum(counts).round()
+    people = np.random.default_rng(seed).choice(weights.base, min(most, weights.base), False)
+    rows = np.searchsorted(ends, np.sort(people), side="right").clip(max=len(sample) - 1)
+    kept = weights.values[rows] if weights.sampling else np.ones(len(rows))
+    return rows, kept / kept.mean()
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,23 +1,23 @@
 """Gives a network its numbers from a survey."""
 
-import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 
 import numpy as np
 
 from ..progress import report_progress
 from ..results import MINIMUM_BASE, Codes, Finding, Floats, SurveyError
-from ..survey import Sample, analysis
+from ..survey import Sample, Weights, analysis
 from ..survey.bootstrap import bootstrap
 from .answers import Respondents, state_codes, state_counts
-from .counting import MOST_CROSSED_PARENTS, MOST_ROWS, cells_of, cross_counts
+from .counting import calibrated_cuts, cells_of, cross_counts, main_effects, multinomial_rows
+from .fills import check_fills, is_learnt
 from .inference import Model
 from .mixing import FlatNode
 from .network import Network, Node
 from .structure import pooled
-from .tables import is_mixture, maps_of, normalised, transfer_of, weights_of
+from .tables import is_mixture, mixed, normalised, ordinal_table, transfer_of
 from .weights import calibrate
 
 WELL_ANSWERED = 0.7
@@ -53,17 +53,16 @@ class NetworkFit:
 class Fitter:
     """A network and the answers it needs, ready to be fitted under any survey weights."""
 
-    def __init__(self, sample: Sample, network: Network) -> None:
-        self.sample, self.network = sample, network
-        self.codes = cache(lambda id: state_codes(sample, network[id]))
+    def __init__(self, sample: Sample, network: Network, rows: Codes | slice = slice(None)) -> None:
+        check_fills(network)
+        self.network = network
+        self.codes = cache(lambda id: state_codes(sample, network[id])[rows])
         self.cells = cache(self._cells)
         self.flat: dict[str, FlatNode] = {}
         self.open_groups = {n.id for n in network.nodes if n.source == "derived" and is_mixture(n)}
-        weights = sample.weights
-        self._scale = 1 / weights.values.mean() if weights.sampling and len(sample) else 1.0
 
     def fit(self, weights: Floats, tolerance: float = 1e-8) -> Network:
-        weights = weights * self._scale
+        """``weights`` count respondents, so sampling weights come scaled to a mean of 1."""
         nodes = dict(self.network.by_id)
         counts = {
             node.id: state_counts(self.codes(node.id), weights, len(node.states))
@@ -81,11 +80,6 @@ class Fitter:
 
         learnt = [node for node in self.network.order if is_learnt(node)]
         for node in learnt:
-            if node.column is None:
-                raise SurveyError(
-                    f"“{node.name}” has no survey column to take its numbers from. "
-                    "Give it one, or type its numbers."
-                )
             if node.is_item:
                 answered = min(1.0, counts[node.id].sum() / (weights.sum() or 1))
                 usable = answered if node.usable is None else node.usable
@@ -122,44 +116,31 @@ class Fitter:
 
     def _cells(self, id: str) -> Codes:
         node = self.network[id]
-        for parent in map(self.network.__getitem__, node.parents):
-            if parent.column is None:
-                raise SurveyError(
-                    f"“{node.name}” cannot be counted from the survey, because its parent "
-                    f"“{parent.name}” has no column. Fill it by weights, or type its table."
-                )
-        if node.source == "data" and len(node.parents) > MOST_CROSSED_PARENTS:
-            raise SurveyError(
-                f"“{node.name}” has {len(node.parents)} parents, and most rows of a "
-                f"cross-classification by more than {MOST_CROSSED_PARENTS} are empty. "
-                "Fill it by a model or by weights."
-            )
-        if (rows := math.prod(self.network.shape(node))) > MOST_ROWS:
-            raise SurveyError(
-                f"The table of “{node.name}” would have {rows:,} rows; the limit is "
-                f"{MOST_ROWS:,}. Fill it by weights, or give it fewer parents."
-            )
         return cells_of([self.codes(n) for n in (*node.parents, id)], self._shape(node))
 
     def _counted(self, node: Node, weights: Floats, overall: Floats) -> Node:
         counts = self.table_counts(node, weights)
-        counts[counts.sum(axis=1) == 0] = overall
-        return node.replace(rows=normalised(counts).tolist())
-
-
-def is_learnt(node: Node) -> bool:
-    """Whether any of a node's numbers come from its own survey column."""
-    if node.kind == "weighted":
-        return bool(node.parents) and (node.source in ("fitted", "data") or node.fit_transfer)
-    return node.kind in ("table", "ordinal") and node.source != "expert"
+        if node.kind == "table" and node.source == "data":
+            counts[counts.sum(axis=1) == 0] = overall
+            return node.replace(rows=normalised(counts).tolist())
+        parents = [self.network[id] for id in node.parents]
+        if node.kind == "table" and not node.ordered:
+            modelled = multinomial_rows(counts, parents)
+        else:
+            cuts, effects = main_effects(counts, parents)
+            if node.kind == "ordinal":
+                return node.replace(cuts=cuts.tolist(), effects=[e.tolist() for e in effects])
+            modelled = ordinal_table(cuts, effects).reshape(counts.shape)
+        return node.replace(rows=normalised(counts + modelled).tolist())
 
 
 def _calibrated(model: Model, node: Node, observed: Floats) -> Node:
     """The node, adjusted until its marginal is the observed shares."""
-    mapped = [
-        model.baseline.arrays[id] @ m for id, m in zip(node.parents, maps_of(node), strict=True)
-    ]
-    transfer = calibrate(transfer_of(node), weights_of(node) @ np.array(mapped), observed)
+    if node.kind == "ordinal":
+        joint = model.engine.solve({}).derivatives[node.id][0][..., 0]
+        return node.replace(cuts=calibrated_cuts(node, joint, observed).tolist())
+    parents = [model.baseline.arrays[id] for id in node.parents]
+    transfer = calibrate(transfer_of(node), mixed(node, parents), observed)
     return node.replace(transfer=transfer.tolist())
 
 
@@ -173,9 +154,9 @@ def fit_network(sample: Sample, network: Network) -> NetworkFit:
     if whole is sample:
         report_progress(0.1, "Fitting the network")
         fitter = Fitter(sample, network)
-        fitted = fitter.fit(sample.weights.values)
+        fitted = fitter.fit(_as_people(sample).values)
         row_bases = {
-            node.id: fitter.table_counts(node, _people(sample)).sum(axis=1)
+            node.id: fitter.table_counts(node, _head_counts(sample)).sum(axis=1)
             for node in network.nodes
             if is_learnt(node) and node.parents and node.kind != "weighted"
         }
@@ -186,7 +167,7 @@ def fit_network(sample: Sample, network: Network) -> NetworkFit:
     observed, bases = {}, {}
     for node in measured:
         codes = state_codes(sample, node)
-        bases[node.id] = round(state_counts(codes, _people(sample), len(node.states)).sum())
+        bases[node.id] = round(state_counts(codes, _head_counts(sample), len(node.states)).sum())
         if bases[node.id]:
             counts = state_counts(codes, sample.weights.values, len(node.states))
             observed[node.id] = normalised(counts)
@@ -214,11 +195,21 @@ def network_draws(sample: Sample, network: Network, draws: int = 100) -> tuple[N
 @analysis(effort=100)
 def refitted_networks(sample: Sample, network: Network, draws: int) -> tuple[Network, ...]:
     fitter = Fitter(sample, network)
-    fitter.fit(sample.weights.values, 1e-4)
-    return tuple(bootstrap(lambda weights: fitter.fit(weights, 2e-3), sample.weights, draws))
+    weights = _as_people(sample)
+    fitter.fit(weights.values, 1e-4)
+    return tuple(bootstrap(lambda drawn: fitter.fit(drawn, 2e-3), weights, draws))
 
 
-def _people(sample: Sample) -> Floats | None:
+def _as_people(sample: Sample) -> Weights:
+    weights = sample.weights
+    return (
+        replace(weights, values=weights.values / weights.values.mean())
+        if weights.sampling
+        else weights
+    )
+
+
+def _head_counts(sample: Sample) -> Floats | None:
     """The weights that count respondents."""
     return None if sample.weights.sampling else sample.weights.values
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from ..results import Floats, SurveyError
 from .engine import Engine, RespondentSource
 from .network import Network, Node, check_rows
-from .tables import is_mixture, maps_of, shift_kernel, transfer_of, weights_of
+from .tables import is_mixture, mixed, shift_kernel, transfer_of
 
 Distributions = Mapping[str, ArrayLike]
 JEFFREY_ROUNDS = 2000
@@ -107,9 +107,14 @@ class Model:
     def responses(self, target: str, state: int) -> dict[str, Floats]:
         """For the target and each ancestor a matrix J, all from one pass: shifting that one node
         by the kernel K makes P(target = state) exactly (K * J).sum()."""
-        engine = Engine(self.network, None) if self.is_linear(target) else self.engine
-        found = engine.solve(self.evidence({target: self.network[target].states[state]}), [target])
+        found = self.engine_for(target).solve(
+            self.evidence({target: self.network[target].states[state]}), [target]
+        )
         return {id: found.flow(id) for id in found.tables}
+
+    def engine_for(self, target: str) -> Engine:
+        """The cheapest engine that gives the target's marginal."""
+        return Engine(self.network, None) if self.is_linear(target) else self.engine
 
     def is_linear(self, target: str) -> bool:
         """Whether the target is a weighted sum of its items, which no correlation can change."""
@@ -152,20 +157,22 @@ class Model:
         self, engine: Engine, evidence: dict[str, Floats], findings: dict[str, Floats]
     ) -> dict[str, Floats]:
         current, marginals = dict(evidence), engine.solve(evidence).marginals()
+        for id, row in findings.items():
+            if (never := (row > 0) & (marginals[id] <= 0)).any():
+                node = self.network[id]
+                raise ImpossibleEvidenceError(
+                    f"“{node.name}” is never {node.states[never.argmax()]} here, so a finding "
+                    "cannot give that state a share."
+                )
         for _ in range(JEFFREY_ROUNDS):
             if all(np.abs(marginals[id] - row).max() < 1e-10 for id, row in findings.items()):
                 return marginals
             for id, row in findings.items():
-                now = marginals[id]
-                if (never := (row > 0) & (now <= 0)).any():
-                    node = self.network[id]
-                    raise ImpossibleEvidenceError(
-                        f"“{node.name}” is never {node.states[never.argmax()]} here, so a finding "
-                        "cannot give that state a share."
-                    )
-                ratio = current.get(id, 1) * row / np.where(now > 0, now, 1)
+                ratio = current.get(id, 1) * row / marginals[id].clip(1e-200)
                 current[id] = ratio / ratio.max()
                 marginals = engine.solve(current).marginals()
+            if min((current[id][row > 0]).min() for id, row in findings.items()) < 1e-50:
+                break  # the findings pull against each other without end
         names = ", ".join(f"“{self.network[id].name}”" for id in findings)
         raise ImpossibleEvidenceError(f"The findings on {names} cannot all hold. Remove one.")
 
@@ -219,8 +226,7 @@ def _forward(engine: Engine, shifts: dict[str, Floats]) -> tuple[Engine, dict[st
         if node.id in engine.given:
             found = engine.given[node.id]
         elif is_mixture(node):
-            mapped = [p @ matrix for p, matrix in zip(parents, maps_of(node), strict=True)]
-            found = weights_of(node) @ np.array(mapped) @ transfer_of(node)
+            found = mixed(node, parents) @ transfer_of(node)
         elif len(parents) < 2:
             table = engine.tables[node.id][-1][1]
             found = parents[0] @ table if parents else table.copy()

@@ -4,6 +4,7 @@ A tree of groups equals one flat weighted node, so only each item's effective we
 along its path, can be learnt. A group's weight is the sum of its members'.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
@@ -76,6 +77,11 @@ class FlatNode:
             for id, parent in part.path:
                 totals[id][parent] += weight
         return {id: normalised(list(total.values())) for id, total in totals.items()}
+
+    def effective(self, fitted: Network) -> Floats:
+        """Each part's weight in a fitted network: the product along its path."""
+        weights = {id: weights_of(fitted[id]) for id in (self.node.id, *self.groups)}
+        return np.array([math.prod(weights[id][n] for id, n in p.path) for p in self.parts])
 
     def _parts(self, node: Node, path: tuple[tuple[str, int], ...], onward: Floats) -> list[Part]:
         parts = []

@@ -36,6 +36,7 @@ class Node(Frozen):
     source: Source = "expert"
     states: tuple[str, ...] = RATING_STATES
     ordered: bool = True
+    """Whether its states run from best to worst."""
     parents: tuple[str, ...] = ()
     note: str = ""
     column: str | None = None
@@ -76,6 +77,15 @@ class Node(Frozen):
     def is_item(self) -> bool:
         """Whether its shares are counted from a survey column."""
         return self.is_root and self.column is not None and self.source != "expert"
+
+    def as_typed(self) -> "Node":
+        """The same numbers, no longer taken from the survey."""
+        return self.replace(source="expert", fit_transfer=False)
+
+    def as_table(self, rows: Sequence[Sequence[float]], parents: Sequence[str]) -> "Node":
+        """The same variable with a typed table."""
+        kept = ("id", "label", "states", "ordered", "note", "column", "answers", "usable")
+        return Node(**{name: getattr(self, name) for name in kept}, parents=parents, rows=rows)
 
     def state_index(self, state: str) -> int:
         if state not in self.states:
@@ -186,6 +196,13 @@ def check_rows(node: Node, rows: Iterable[tuple[int, Sequence[float]]], what: st
         raise SurveyError(f"{what or f'Row {number + 1}'} of “{node.name}” {fault}.")
 
 
+def unmapped(parent: Node, node: Node) -> SurveyError:
+    return SurveyError(
+        f"“{parent.name}” has other states than the weighted node “{node.name}”. Give it a map "
+        f"to {', '.join(node.states)}, or fill “{node.name}” as a table."
+    )
+
+
 def _check_numbers(node: Node) -> None:
     def refuse(fault: str) -> None:
         raise SurveyError(f"“{node.name}” {fault}.")
@@ -220,13 +237,9 @@ def _check_parents(node: Node, parents: list[Node]) -> None:
     for parent in parents:
         if parent.kind == "utility":
             raise SurveyError(f"“{parent.name}” is a utility, so no arc can leave it.")
-        mapped = node.maps.get(parent.id)
-        fits = len(mapped) == len(parent.states) if mapped else parent.states == node.states
-        if node.kind == "weighted" and not fits:
-            raise SurveyError(
-                f"“{parent.name}” has other states than the weighted node “{node.name}”. Give it "
-                f"a map to {', '.join(node.states)}, or fill “{node.name}” as a table."
-            )
+        matched = len(node.maps.get(parent.id) or node.states)  # with no map, by position
+        if node.kind == "weighted" and matched != len(parent.states):
+            raise unmapped(parent, node)
     combinations = math.prod(sizes)
     for what, found, needed in (
         ("rows", len(node.rows), combinations),

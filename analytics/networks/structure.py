@@ -100,6 +100,22 @@ def first_network(sample: Sample, areas: Mapping[str, Sequence[str]] | None = No
     )
 
 
+def summary_network(
+    name: str, shares: Mapping[str, Sequence[float]], weights: Mapping[str, Mapping[str, float]]
+) -> Network:
+    """A network with no respondents: items' shares, best first, and each group's weights.
+
+    The last group is the objective.
+    """
+    items = [Node(id=id, label=id, rows=[row]) for id, row in shares.items()]
+    groups = [
+        Node(id=id, label=id, kind="weighted", parents=list(members), weights=[*members.values()])
+        for id, members in weights.items()
+    ]
+    nodes = [*items, *groups]
+    return Network(id=name, name=name, nodes=nodes, objective=nodes[-1].id)
+
+
 def weighted_id(sample: Sample) -> str:
     """Each outcome has a first network of its own."""
     return f"weighted:{sample.selection.outcome or ''}"

@@ -67,6 +67,12 @@ def is_mixture(node: Node) -> bool:
     return node.kind == "weighted" and bool(node.parents) and not node.edited
 
 
+def mixed(node: Node, parents: list[Floats]) -> Floats:
+    """The weighted sum of the parents' distributions, before the transfer matrix."""
+    mapped = [shares @ matrix for shares, matrix in zip(parents, maps_of(node), strict=True)]
+    return weights_of(node) @ np.array(mapped)
+
+
 def chain_order(node: Node) -> list[int]:
     """The order in which parents join the chain. Its first must have some weight."""
     first = int(np.argmax(weights_of(node) > 0))

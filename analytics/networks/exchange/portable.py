@@ -1,0 +1,189 @@
+"""What other tools' formats share: plain tables, and ids of letters, digits and underscores."""
+
+import json
+import math
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote, unquote
+
+import numpy as np
+from pydantic import ValidationError
+
+from ...results import Floats, SurveyError
+from ...survey import Frozen
+from ..network import RATING_STATES, Network, Node
+from ..structure import unused
+from ..tables import chain, chain_order, full_table, is_mixture, transfer_of
+
+WIDEST_TABLE = 729
+"""A weighted node with more rows than this is written as a chain."""
+KEYWORDS = (
+    "network",
+    "variable",
+    "probability",
+    "property",
+    "type",
+    "discrete",
+    "table",
+    "default",
+)
+
+
+class Original(Frozen):
+    """What the formats have no place for. It is used only while it still fits the node."""
+
+    id: str = ""
+    label: str = ""
+    states: tuple[str, ...] = ()
+    ordered: bool = False
+    aim: tuple[int, str] | None = None
+    """On the objective: the state that counts, and its direction."""
+
+    @property
+    def text(self) -> str:
+        return quote(json.dumps(self.model_dump(), separators=(",", ":")), safe="")
+
+    @classmethod
+    def read(cls, text: str | None) -> "Original":
+        try:
+            return cls.model_validate_json(unquote(text or "{}"))
+        except ValidationError:
+            return cls()
+
+
+@dataclass(frozen=True, eq=False)
+class Plain:
+    """A node as a file has it. ``numbers`` run through the table, its own states fastest."""
+
+    id: str
+    kind: str
+    states: Sequence[str]
+    parents: Sequence[str]
+    numbers: Floats
+    label: str = ""
+    note: str = ""
+    original: Original = Original()  # noqa: RUF009 (it is frozen)
+
+
+def identifiers(names: Iterable[str], initial: str) -> list[str]:
+    found: list[str] = []
+    for name in names:
+        letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+        word = re.sub(r"\W+", "_", letters).strip("_")
+        word = word if word[:1].isalpha() and word not in KEYWORDS else initial + word
+        # GeNIe and pgmpy ignore case in ids.
+        found.append(word + unused(word.lower(), map(str.lower, found), "_")[len(word) :])
+    return found
+
+
+def is_wide(network: Network, node: Node) -> bool:
+    return (
+        is_mixture(node) and len(node.parents) > 2 and math.prod(network.shape(node)) > WIDEST_TABLE
+    )
+
+
+def to_plain(network: Network) -> list[Plain]:
+    """The nodes as tables, parents first."""
+    nodes: list[Node] = []
+    for node in network.order:
+        if is_wide(network, node):
+            nodes += _links(node, [*network.by_id, *(done.id for done in nodes)])
+        elif node.kind in ("decision", "utility"):
+            nodes.append(node)
+        else:
+            rows = full_table(network, node).reshape(-1, len(node.states))
+            nodes.append(node.as_table(rows.tolist(), node.parents))
+    ids = dict(zip((n.id for n in nodes), identifiers((n.id for n in nodes), "N"), strict=True))
+    target, state = network.target
+    return [
+        Plain(
+            ids[node.id],
+            node.kind,
+            identifiers(node.states, "S"),
+            [ids[parent] for parent in node.parents],
+            np.ravel(node.values or node.rows),
+            node.name,
+            node.note,
+            Original(
+                id=node.id,
+                label=node.label,
+                states=node.states,
+                ordered=node.ordered,
+                aim=(state, network.direction) if node.id == target else None,
+            ),
+        )
+        for node in nodes
+    ]
+
+
+def from_plain(name: str, plain: Sequence[Plain]) -> Network:
+    """The objective is the one that was exported, or else the node with the most ancestors."""
+    if not any(node.kind == "table" for node in plain):
+        raise SurveyError("The file holds no chance node. Check that it is a Bayesian network.")
+    ours = [identifiers([n.original.id], "N")[0].lower() in n.id.lower() for n in plain]
+    ids = {
+        n.id: n.original.id if kept and n.original.id else n.id
+        for n, kept in zip(plain, ours, strict=True)
+    }
+    if len(set(ids.values())) < len(ids):
+        ids = {id: id for id in ids}
+    nodes = [_node(node, ids) for node in plain]
+    network = Network(
+        name=name, nodes=nodes, objective=next(n.id for n in nodes if n.kind == "table")
+    )
+    for node, read in zip(nodes, plain, strict=True):
+        state, direction = read.original.aim or (-1, "")
+        if 0 <= state < len(node.states) and direction in ("raise", "lower"):
+            return network.replace(objective=node.id, state=node.states[state], direction=direction)
+    used = {parent for node in nodes if node.kind == "table" for parent in node.parents}
+    ends = (node.id for node in nodes if node.kind == "table" and node.id not in used)
+    return network.replace(objective=max(ends, key=lambda id: len(network.ancestry([id]))))
+
+
+def numbers_of(words: Iterable[str], id: str) -> Floats:
+    try:
+        return np.array(list(words), float)
+    except ValueError as error:
+        raise SurveyError(f"The table of “{id}” should hold numbers ({error}).") from None
+
+
+def _node(plain: Plain, ids: dict[str, str]) -> Node:
+    original, states = plain.original, tuple(plain.states)
+    if identifiers(original.states, "S") == list(states):
+        states = original.states
+    numbers: dict[str, Any] = {}
+    if plain.kind != "decision" and (
+        not len(plain.numbers) or len(plain.numbers) % (len(states) or 1)
+    ):
+        raise SurveyError(
+            f"“{plain.id}” has {len(plain.numbers)} numbers, which do not fill its table."
+        )
+    if plain.kind == "utility":
+        numbers["values"] = plain.numbers.tolist()
+    elif plain.kind == "table" and states:
+        numbers["rows"] = plain.numbers.reshape(-1, len(states)).tolist()
+    return Node(
+        id=ids[plain.id],
+        label=plain.label or original.label,
+        kind=plain.kind,
+        states=states,
+        ordered=original.ordered or states == RATING_STATES,
+        parents=[ids.get(parent, parent) for parent in plain.parents],
+        note=plain.note,
+        **numbers,
+    )
+
+
+def _links(node: Node, taken: list[str]) -> list[Node]:
+    first, *others = (node.parents[number] for number in chain_order(node))
+    links: list[Node] = []
+    for step, (parent, table) in enumerate(zip(others, chain(node), strict=True), 1):
+        last = step == len(others)
+        rows = (table @ transfer_of(node) if last else table).reshape(-1, len(node.states))
+        link = node.as_table(rows.tolist(), [links[-1].id if links else first, parent])
+        id, label = unused(f"{node.id}_step{step}", taken, "_"), f"{node.name} (step {step})"
+        links.append(link if last else link.replace(id=id, label=label, note=""))
+    return links

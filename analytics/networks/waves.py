@@ -1,0 +1,126 @@
+"""A network over time: what explains a change between waves, and one slice a wave."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..results import Codes, Floats, SurveyError
+from ..survey import Sample, analysis
+from .answers import state_codes
+from .counting import cells_of, cross_counts
+from .fitting import fit_network
+from .network import Network, Node
+from .tables import normalised, shift_kernel
+from .weights import calibrate
+
+MOST_SLICES = 4
+
+
+@dataclass(frozen=True, eq=False)
+class WaveChange:
+    earlier: str
+    later: str
+    items: pd.DataFrame
+    """Each item's share ``before`` and ``after``, and its ``contribution`` to the objective."""
+    observed: float
+    """The objective's observed change; NaN if it has no column."""
+    base: int
+    """The answers in the smaller wave."""
+
+    @property
+    def explained(self) -> float:
+        return float(self.items.contribution.sum())
+
+    @property
+    def unexplained(self) -> float:
+        return self.observed - self.explained
+
+
+def waves_of(sample: Sample) -> list[str]:
+    """The waves that have respondents under the sample's filter, earliest first."""
+    if sample.codebook.wave is None:
+        return []
+    wave = sample.replace(wave=None).variable(sample.codebook.wave)
+    return [label for label, n in zip(wave.question.labels, wave.counts(), strict=True) if n]
+
+
+@analysis(effort=4)
+def wave_change(sample: Sample, network: Network, earlier: str, later: str) -> WaveChange:
+    """Each item's part in the objective's change, under weights fitted to all waves together."""
+    before, after = (fit_network(sample.replace(wave=w), network) for w in (earlier, later))
+    id, state = network.target
+    responses, rows = before.model.responses(id, state), []
+    for item in network.roots:
+        if item.id in responses and item.id in before.observed and item.id in after.observed:
+            old, new = before.observed[item.id], after.observed[item.id]
+            moved = (shift_kernel(old, new) - np.eye(len(old))) * responses[item.id]
+            shown = 0 if state == 0 else -1
+            rows.append((item.id, item.name, old[shown], new[shown], moved.sum()))
+    items = pd.DataFrame(rows, columns=["term", "label", "before", "after", "contribution"])
+    shares = [fit.observed[id][state] if id in fit.observed else np.nan for fit in (before, after)]
+    base = min(fit.bases.get(id, fit.sample.weights.base) for fit in (before, after))
+    return WaveChange(earlier, later, items, float(shares[1] - shares[0]), base)
+
+
+def time_slices(
+    sample: Sample, network: Network, panel: str | None = None, stay: float | None = None
+) -> Network:
+    """An ordinary network with a slice for each of the last waves, or for now and next.
+
+    Different people answer each wave, so slices are linked only by a ``panel`` column of ids, or
+    by an expert's fraction who ``stay`` in their state. Each item then depends on its last slice.
+    """
+    if stay is not None and not 0 <= stay <= 1:
+        raise SurveyError(f"The fraction who keep their rating must be from 0 to 1, not {stay:g}.")
+    waves = waves_of(sample)[-MOST_SLICES:]
+    if len(waves) < 2 and (panel or stay is None):
+        raise SurveyError(
+            "This survey has no waves. Give the share of riders who keep their rating, to link "
+            "this period to the next."
+        )
+    samples = {wave: sample.replace(wave=wave) for wave in waves}
+    samples = samples if len(waves) > 1 else {"now": sample, "next": sample}
+    nodes, previous = list[Node](), None
+    for number, (wave, here) in enumerate(samples.items(), 1):
+        fit = fit_network(here, network)
+        links = _same_people(previous.sample, here, panel) if previous and panel else None
+        for node in fit.network.nodes:
+            changes = {
+                "id": f"{node.id}@{number}",
+                "label": f"{node.name}, {wave}",
+                "parents": [f"{id}@{number}" for id in node.parents],
+                "maps": {f"{id}@{number}": rows for id, rows in node.maps.items()},
+            }
+            rows, shares = None, fit.model.baseline.arrays.get(node.id, np.zeros(0))
+            if previous and links and node.is_item:
+                counts = _transitions(previous.sample, here, node, *links)
+                incoming = previous.model.baseline.arrays[node.id]
+                rows = calibrate(normalised(counts + shares), incoming, shares)
+            elif previous and stay is not None and node.is_root:
+                rows = stay * np.eye(len(shares)) + (1 - stay) * shares
+            if rows is not None:
+                changes |= {"parents": [f"{node.id}@{number - 1}"], "rows": rows.tolist()}
+            nodes.append(node.as_typed().replace(column=None, answers=None, **changes))
+        previous = fit
+    objective = f"{network[network.objective].id}@{len(samples)}"
+    return network.replace(name=f"{network.name}, over time", nodes=nodes, objective=objective)
+
+
+def _same_people(earlier: Sample, later: Sample, panel: str) -> tuple[Codes, Codes]:
+    """The rows of those who answered both waves, in each."""
+    question = earlier.codebook[panel]
+    ids = pd.factorize(earlier.survey.answers[question.name])[0]
+    shared, old, new = np.intersect1d(ids[earlier.rows], ids[later.rows], return_indices=True)
+    if not (shared >= 0).any():
+        raise SurveyError(
+            f"No value of “{question.label}” is in both {earlier.selection.wave} and "
+            f"{later.selection.wave}, so it links nobody. Choose the panel’s id."
+        )
+    return old[shared >= 0], new[shared >= 0]
+
+
+def _transitions(earlier: Sample, later: Sample, item: Node, old: Codes, new: Codes) -> Floats:
+    shape, weights = (len(item.states),) * 2, later.weights.values[new]
+    cells = cells_of([state_codes(earlier, item)[old], state_codes(later, item)[new]], shape)
+    return cross_counts(cells, shape, weights / weights.mean())
