@@ -42,13 +42,21 @@ class Page:
     purpose: str
     layout: Callable[[View], Any]
     shared: bool
+    needs_respondents: bool
 
 
 PAGES: dict[str, Page] = {}
 
 
 def page(
-    path: str, name: str, group: Group | None, order: int, purpose: str, *, shared: bool = False
+    path: str,
+    name: str,
+    group: Group | None,
+    order: int,
+    purpose: str,
+    *,
+    shared: bool = False,
+    needs_respondents: bool = True,
 ) -> Callable[[Render], Render]:
     """Register ``layout(view)``, which returns controls and slots at once and computes nothing.
 
@@ -57,7 +65,7 @@ def page(
     """
 
     def register(layout: Render) -> Render:
-        PAGES[path] = Page(path, name, group, order, purpose, layout, shared)
+        PAGES[path] = Page(path, name, group, order, purpose, layout, shared, needs_respondents)
         return layout
 
     return register

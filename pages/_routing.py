@@ -36,6 +36,10 @@ from workspace.view import View, current_view, filter_text
 from ._frame import PAGES, action, notify, problem, refresh
 
 MOST_FILTER_LEVELS = 250
+NO_RESPONDENTS = (
+    "This project holds a network and no respondents, so this page has nothing to work on. "
+    "See Traffic lights or Network, or choose a project with a survey."
+)
 
 
 def load_pages() -> None:
@@ -72,7 +76,12 @@ def show_page(pathname: str, query: str) -> tuple[Any, Any, dict[str, Any]]:
         view = opened
         if view.shared and not (current and current.shared):
             raise ReadOnlyError
-        content = current.layout(view) if current else blocks.lead("Choose a page from the menu.")
+        if current is None:
+            content = blocks.lead("Choose a page from the menu.")
+        elif current.needs_respondents and not len(view.survey):
+            content = blocks.notice(NO_RESPONDENTS)
+        else:
+            content = current.layout(view)
     except SurveyError as error:
         content = problem(error, view.query() if view else "")
     usable = view or _fallback()

@@ -25,7 +25,14 @@ STEPS = (
 )
 
 
-@page("/", "Upload", "Data", 10, "Start from a survey file, an example or one of your projects.")
+@page(
+    "/",
+    "Upload",
+    "Data",
+    10,
+    "Start from a survey file, an example or one of your projects.",
+    needs_respondents=False,
+)
 def layout(view: View) -> list[Any]:
     steps = [html.Li([html.Strong(step), html.Span(detail)]) for step, detail in STEPS]
     pitch = [

@@ -44,7 +44,7 @@ def _row(project: Project, view: View) -> Component:
     respondents, links = project.respondents(), len(sharing.list_shares(project))
     facts = [
         "Damaged" if respondents is None else f"{respondents:,} respondents",
-        "simulated" if project.example else "",
+        "example" if project.example else "",
         f"changed {_day(project.updated)}",
         "shared by link" if links else "",
         "open now" if project.id == view.project.id else "",

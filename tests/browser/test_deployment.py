@@ -3,9 +3,11 @@
 import re
 import threading
 from contextlib import contextmanager
+from operator import attrgetter
 
 import oidc_provider_mock
 import pytest
+from authlib.oauth2 import OAuth2Request
 from werkzeug.exceptions import NotFound
 from werkzeug.middleware.http_proxy import ProxyMiddleware
 from werkzeug.serving import make_server
@@ -101,7 +103,12 @@ def test_every_callback_refuses_a_guest_unless_it_belongs_to_a_shared_page(publi
             assert query != project or "City network" not in answer
 
 
-def test_projects_follow_an_openid_connect_account(visit, tmp_path):
+def test_projects_follow_an_openid_connect_account(visit, tmp_path, monkeypatch):
+    # The provider, which runs in this process, reads two properties that Authlib 1.10 has moved.
+    for name in ("redirect_uri", "data"):
+        moved = property(attrgetter(f"payload.{name}"))
+        monkeypatch.setattr(OAuth2Request, name, moved, raising=False)
+
     def sign_in(visitor, person):
         visitor.page.goto(visitor.address)
         visitor.page.get_by_role("link", name="Sign in with your organisation").click()
