@@ -28,6 +28,9 @@ class Settings(BaseSettings):
     """Comma-separated. Only accounts with a verified address at one of them may sign in."""
 
     max_upload_mb: PositiveFloat = 250
+    max_rows: PositiveInt = 2_000_000
+    max_columns: PositiveInt = 5_000
+    max_unpacked_mb: PositiveFloat = 1000
     quota_mb: PositiveFloat = 2000
     cache_mb: PositiveFloat = 2000
 

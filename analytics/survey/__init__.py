@@ -3,7 +3,7 @@
 from .codebook import Codebook, Frozen, Level, Question, WeightKind
 from .filters import Condition
 from .frames import Data, as_sample
-from .reading import read_survey
+from .reading import Limits, add_wave, read_survey
 from .sample import Sample, Selection, analysis
 from .survey import Survey
 from .variables import Variable
@@ -15,6 +15,7 @@ __all__ = [
     "Data",
     "Frozen",
     "Level",
+    "Limits",
     "Question",
     "Sample",
     "Selection",
@@ -22,6 +23,7 @@ __all__ = [
     "Variable",
     "WeightKind",
     "Weights",
+    "add_wave",
     "analysis",
     "as_sample",
     "read_survey",

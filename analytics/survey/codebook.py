@@ -1,7 +1,10 @@
 """How to read a survey's answers. Every recode lives here; the answers are never altered."""
 
+import json
 import math
+from collections.abc import Collection
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -153,6 +156,15 @@ class Doubt(Frozen):
     message: str
     choices: tuple[Choice, ...]
 
+    @property
+    def is_about_codes(self) -> bool:
+        """Whether it asks only which answers mean no answer."""
+        return not any(c.reverse or c.fields for choice in self.choices for c in choice.changes)
+
+    @property
+    def is_about_waves(self) -> bool:
+        return any("by_wave" in c.fields for choice in self.choices for c in choice.changes)
+
 
 class Format(Frozen):
     """How a file is opened. What is None is worked out from the file."""
@@ -171,6 +183,8 @@ class Source(Frozen):
     notes: tuple[str, ...] = ()
     kept_as: str | None = None
     """The name of its copy in a project."""
+    renamed: dict[str, str] = Field(default_factory=dict)
+    """For an added wave, its columns that continue a question of another name."""
 
 
 class Codebook(Frozen):
@@ -213,6 +227,32 @@ class Codebook(Frozen):
             for name in change.columns:
                 questions[name] = change.applied_to(questions.get(name) or self[name])
         return self.replace(questions=tuple(questions.values()))
+
+    def without_doubts(self, names: Collection[str], *, codes_only: bool = False) -> Self:
+        """A copy in which these questions are settled as they stand."""
+
+        def rest(part: Doubt | Change) -> tuple[str, ...]:
+            return tuple(column for column in part.columns if column not in names)
+
+        def narrowed(doubt: Doubt) -> Doubt:
+            if codes_only and not doubt.is_about_codes:
+                return doubt
+            choices = (
+                choice.replace(changes=tuple(c.replace(columns=rest(c)) for c in choice.changes))
+                for choice in doubt.choices
+            )
+            return doubt.replace(columns=rest(doubt), choices=tuple(choices))
+
+        return self.replace(doubts=tuple(d for d in map(narrowed, self.doubts) if d.columns))
+
+    def save(self, path: str | Path) -> None:
+        """Write it to a file, which ``read_survey(codebook=)`` reuses."""
+        Path(path).write_text(self.as_json(), "utf-8")
+
+    def as_json(self) -> str:
+        """The codebook as a file holds it, without what belongs to one project's copy."""
+        body = self.model_dump(mode="json", exclude_defaults=True, exclude={"sources"})
+        return json.dumps({"version": self.version} | body, ensure_ascii=False, indent=1)
 
     def settle(self, doubt: Doubt, choice: int = 0) -> Self:
         """A copy with one doubt answered."""

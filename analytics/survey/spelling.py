@@ -1,7 +1,9 @@
 """How answers are written: what makes two the same, their order, and the numbers in them."""
 
+import itertools
 import re
 import unicodedata
+from collections.abc import Container, Iterable
 from contextlib import suppress
 
 import numpy as np
@@ -21,6 +23,19 @@ def natural_order(answer: str) -> list[tuple[float, str]]:
     """A sort key under which "10" follows "9"."""
     parts = re.findall(r"(^-?\d+(?:\.\d+)?|\d+)|(\D+)", answer)
     return [(float(digits), "") if digits else (float("inf"), text) for digits, text in parts]
+
+
+def listing(words: Iterable[str], most: int = 4) -> str:
+    found = list(dict.fromkeys(words))
+    *first, last = (
+        found if len(found) <= most else [*found[: most - 1], f"{len(found) - most + 1} more"]
+    )
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def unused_name(name: str, taken: Container[str]) -> str:
+    numbered = (f"{name} ({copy})" for copy in itertools.count(2))
+    return next(n for n in itertools.chain([name], numbered) if n not in taken)
 
 
 def numbers_in(answers: pd.Series, decimal: str = ".") -> Floats:

@@ -2,5 +2,6 @@
 
 from .limits import Limits
 from .reader import read_survey
+from .waves import add_wave
 
-__all__ = ["Limits", "read_survey"]
+__all__ = ["Limits", "add_wave", "read_survey"]

@@ -25,7 +25,7 @@ _NUMBERED = re.compile(
 )
 
 
-@dataclass
+@dataclass(eq=False)
 class Point:
     """One answer, however it is spelt."""
 
@@ -34,6 +34,8 @@ class Point:
     answers: list[str]
     count: int
     labelled: bool
+    place: int = 10**6
+    """Where its label was declared."""
 
     def level(self, label: str | None = None) -> Level:
         return Level(label=label or self.word, answers=tuple(self.answers))
@@ -68,6 +70,7 @@ class Column:
         by_point, by_comma = numbers_in(answers), numbers_in(answers, ",")
         comma = np.isnan(by_comma).sum() < np.isnan(by_point).sum()
         numbers = (by_comma if comma else by_point).tolist()
+        places = {code: place for place, code in enumerate(self.declared.labels)}
         points: dict[float | str, Point] = {}
         for answer, number in zip(answers.tolist(), numbers, strict=True):
             code = number if np.isfinite(number) else None
@@ -79,7 +82,9 @@ class Column:
             point.count += counted.get(answer, 0)
             if label := " ".join(self.declared.labels.get(answer, "").split()):
                 point.word, point.labelled = label, True
+                point.place = places[answer]
         self.points = list(points.values())
+        self._found = tuple(self.points)
         self.update(decimal="," if comma else ".")
         self.skip([point for point in self.points if self._is_no_answer(point)])
 
@@ -100,6 +105,11 @@ class Column:
     @property
     def answered(self) -> int:
         return sum(point.count for point in self.points)
+
+    @property
+    def spellings(self) -> dict[float | None, list[str]]:
+        """The answers that spell each code, skipped or not."""
+        return {point.code: point.answers for point in self._found}
 
     @cached_property
     def sample(self) -> pd.Series:

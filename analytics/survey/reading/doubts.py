@@ -3,15 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from ..codebook import Change, Choice, Doubt
+from ..spelling import listing
 from .columns import Column, Point
-
-
-def listing(words: Iterable[str], most: int = 4) -> str:
-    found = list(dict.fromkeys(words))
-    *first, last = (
-        found if len(found) <= most else [*found[: most - 1], f"{len(found) - most + 1} more"]
-    )
-    return f"{', '.join(first)} and {last}" if first else last
 
 
 def subject(columns: Sequence[Column], one: str, several: str) -> str:

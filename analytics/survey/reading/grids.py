@@ -5,10 +5,10 @@ import textwrap
 from collections import Counter
 from itertools import groupby
 
+from ..spelling import unused_name
 from .columns import Column
 from .headings import distinctive, name_stem, readable
 from .kinds import merged_levels
-from .layout import unused_name
 
 LONGEST_LABEL = 80
 

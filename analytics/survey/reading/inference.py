@@ -8,6 +8,7 @@ from . import codes, grids, kinds, roles
 from .cells import Declared
 from .columns import Column
 from .doubts import odd_answers
+from .ends import read_ends
 from .headings import split_headings
 from .worded import read_worded_scales
 
@@ -28,7 +29,7 @@ def infer_codebook(
     coded = codes.find_ratings(columns)
 
     outcome = roles.choose_outcome(grids.find_grids(columns))
-    ends = codes.read_ends(coded, outcome)
+    ends = read_ends(coded, outcome)
     found = grids.find_grids(columns)
     roles.give_rating_roles(found, outcome)
     wave = _wave(columns)

@@ -40,8 +40,12 @@ def read_kind(column: Column, from_platform: bool) -> list[Point]:
     points = column.points
     if any(point.labelled for point in points):
         if _share(column, lambda point: point.labelled) > 0.5 or len(points) <= MOST_POINTS:
-            _categories(column, sorted(points, key=_by_code))
-            return []
+            labelled = [point for point in points if point.labelled]
+            banded = len(labelled) > 2 and band_order([point.word for point in labelled])
+            in_words = any(point.code is None for point in labelled)
+            order = (lambda point: point.place) if in_words else _by_code
+            _categories(column, sorted(labelled if banded else points, key=order))
+            return [point for point in points if banded and not point.labelled]
     elif len(points) <= 200 and _is_wave(column):
         return []
     if _share(column, lambda point: point.code is not None) >= 0.9 and not _bands(column):
@@ -184,9 +188,19 @@ def _is_quantity(column: Column) -> bool:
     return any(map(column.says, ("measure", "counted", "ordered")))
 
 
+def _slips(column: Column) -> list[Point]:
+    """The odd 44 or 3.5 among the few whole codes of a scale."""
+    if len(column.points) > MOST_POINTS + 5 or _is_quantity(column) or column.says("service"):
+        return []
+    coded = [p for p in column.points if p.code is not None and p.code not in SENTINELS]
+    slips = [point for point in coded if (point.code or 0) % 1 or (point.code or 0) > 20]
+    rare = sum(point.count for point in slips) <= max(1, 0.01 * column.answered)
+    return slips if rare and 3 <= len(coded) - len(slips) <= 11 else []
+
+
 def _numbers(column: Column) -> list[Point]:
-    words = [point for point in column.points if point.code is None]
-    codes = sorted(point.code for point in column.points if point.code is not None)
+    words = [point for point in column.points if point.code is None] + _slips(column)
+    codes = sorted(p.code for p in column.points if p.code is not None and p not in words)
     whole = all(code % 1 == 0 for code in codes)
     inner = [code for code in codes if code not in SENTINELS] or codes
     counts = is_one(column.name, "count") and whole and len(codes) > MOST_POINTS

@@ -1,16 +1,14 @@
 """Finds the table among the cells: its headings, and the rows that are not respondents."""
 
-import itertools
 import re
 from collections import Counter
-from collections.abc import Container
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ...results import Mask, SurveyError
-from ..spelling import numbers_in
+from ..spelling import numbers_in, unused_name
 from ..wording.scales import is_scale_word
 from ..wording.vocabulary import is_one, means_no_answer
 from .cells import Declared, Sheet, rows_of
@@ -69,11 +67,6 @@ def _only_used(column: pd.Series) -> Any:
     used[codes] = True
     places = np.append(np.cumsum(used[:-1]) - 1, -1).astype(codes.dtype)
     return pd.Categorical.from_codes(places[codes], answers[used[:-1]], validate=False)
-
-
-def unused_name(name: str, taken: Container[str]) -> str:
-    numbered = (f"{name} ({copy})" for copy in itertools.count(2))
-    return next(n for n in itertools.chain([name], numbered) if n not in taken)
 
 
 def _first_heading_row(rows: list[list[str]]) -> int:

@@ -6,12 +6,14 @@ from pathlib import Path
 from ...results import SurveyError
 from ..codebook import Format, Source
 from ..survey import Survey
+from .breaks import with_breaks
 from .cells import Sheet, rows_of
 from .files import open_sheets
 from .inference import infer_codebook
 from .label_sheets import Rows, guess_layout, read_labels
 from .layout import find_table
 from .limits import Limits
+from .relabel import load_codebook, with_codebook
 from .spread import gather
 
 LONGEST_LABEL_SHEET = 50_000
@@ -42,7 +44,10 @@ def read_survey(
         name=path.name, format=table.format, sheets=table.sheets, notes=tuple(table.notes)
     )
     found = infer_codebook(answers, declared, table.format.separator)
-    return Survey(answers, found.replace(sources=(source,)))
+    found = found.replace(sources=(source,))
+    if codebook is not None:
+        return with_codebook(Survey(answers, found), load_codebook(Path(codebook)))
+    return Survey(answers, with_breaks(answers, found))
 
 
 def label_rows(path: Path, limits: Limits) -> Rows:

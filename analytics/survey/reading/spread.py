@@ -6,12 +6,13 @@ from itertools import groupby
 import numpy as np
 import pandas as pd
 
+from ..spelling import unused_name
 from ..variables import distinct_answers
 from ..wording.vocabulary import is_one, means_no_answer, plain
 from .cells import Declared, Sheet
 from .headings import name_stem, split_headings
 from .kinds import is_system
-from .layout import JOIN, unused_name
+from .layout import JOIN
 
 TICKED, UNTICKED, EMPTY, OWN_WORDS = 1, 0, -1, 2
 
