@@ -12,7 +12,6 @@ from ..mixtures.models import too_short
 from ..progress import report_progress
 from ..results import Codes, Finding, Floats, SurveyError
 from ..survey import Condition, Data, Sample, Survey, WeightKind, analysis, as_sample
-from ..survey.codebook import unknown_column
 from ..survey.describe import Estimate, share_of
 from .growth import Node, Rows, descend, grow, leaf_numbers, routes_of
 from .predictors import Predictor, choose_predictors, narrowed
@@ -116,12 +115,11 @@ class RatingTree:
         rows = self.sample.rows if data is None else slice(None)
         survey = self.sample.survey
         if data is not None:
-            survey = Survey(data.answers if isinstance(data, Survey) else data, survey.codebook)
-        for absent in sorted(columns - set(survey.answers.columns)):
-            raise unknown_column(absent, [str(column) for column in survey.answers.columns])
+            answers = data.answers if isinstance(data, Survey) else data
+            survey = Survey(answers, survey.codebook.replace(leave_out=()))
         used = (predictor for predictor in self.predictors if predictor.name in columns)
         codes = {p.name: p.codes(survey.variable(p.name).take(rows)) for p in used}
-        return codes, survey.answers.index[rows]
+        return codes, survey.answers.index[survey.kept][rows]
 
 
 def laws_at(laws: dict[int, Floats], leaves: Codes) -> Floats:

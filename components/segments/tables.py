@@ -136,10 +136,11 @@ def regression_table(regression: RatingRegression) -> Table:
 def membership_frame(tree: RatingTree) -> pd.DataFrame:
     """Each respondent's segment; up to a limit, with its rule and the predicted ratings too."""
     survey, leaves = tree.sample.survey, tree.membership()
-    ids = [question.name for question in survey.codebook.questions if question.kind == "id"]
+    ids = [q.name for q in survey.codebook.questions if q.kind == "id" and not q.personal]
+    rows = np.arange(len(survey.answers))[survey.kept][tree.sample.rows]
     parts = [
-        pd.Series(np.arange(1, len(survey) + 1)[tree.sample.rows], leaves.index, name="Row"),
-        survey.answers[ids].iloc[tree.sample.rows],
+        pd.Series(rows + 1, leaves.index, name="Row"),
+        survey.answers[ids].iloc[rows],
         leaves.rename("Segment"),
     ]
     if len(leaves) <= MOST_ROWS_WITH_DETAIL:
