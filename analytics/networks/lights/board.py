@@ -51,6 +51,10 @@ class Board(ABC):
     def is_linear(self, target: str) -> bool:
         """Whether the effects of shifts on this node add exactly."""
 
+    def prepare(self) -> None:
+        """Do now what the first move of a slider would otherwise wait for."""
+        _ = self.baseline
+
     @cached_property
     def baseline(self) -> dict[str, Floats]:
         return self.shares({})

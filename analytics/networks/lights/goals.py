@@ -123,7 +123,7 @@ class _Search:
             low, high = np.maximum(moves - near, 0), np.minimum(moves + near, self.most)
             margin = 0 if self.exact else CLOSE
             for _ in range(1 if goal is None or self.exact else 12):
-                need = None if goal is None else goal + margin - value + slopes @ moves
+                need = None if goal is None else goal + margin - value + float(slopes @ moves)
                 last, moves = moves, self._programme(slopes, low, high, budget, need)
                 value = self.value(moves)
                 tried.append((moves, value))

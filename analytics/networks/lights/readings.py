@@ -1,6 +1,6 @@
 """The lights of a board, before and after a what-if."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...results import Floats
 from ..network import Node
@@ -34,6 +34,9 @@ class Light:
     @property
     def colour_before(self) -> Colour:
         return self._judge(self.before)
+
+    def at(self, shares: Floats) -> "Light":
+        return replace(self, shares=shares)
 
     def _judge(self, share: float) -> Colour:
         """States with no order, such as modes or a decision's options, are not good or bad."""

@@ -90,7 +90,6 @@ class RidersBoard(Board):
         return target != self.objective.id
 
     def prepare(self) -> None:
-        """Do now what the first move of a slider would otherwise wait for."""
         if self.movable:
             _ = self._unshifted, self._by_score
 
@@ -168,7 +167,7 @@ def riders_board(sample: Sample) -> RidersBoard:
     people = np.ones(len(sample)) if weights.sampling else weights.values
     codes = {node.id: state_codes(sample, node) for node in (*items.values(), top)}
     counts = {id: state_counts(states, weights.values, 3) for id, states in codes.items()}
-    bases = {id: round(people @ (states >= 0)) for id, states in codes.items()}
+    bases = {id: round(people[states >= 0].sum()) for id, states in codes.items()}
     grouped, areas = item_areas(sample, list(items)), []
     for label, members in grouped.items():
         if len(grouped) > 1 and len(members) > 1:

@@ -125,7 +125,7 @@ class Drivers:
         cut = float(self.shares @ self.scores - logit(share))
         for _ in range(200):
             chances = self._chances(cut)
-            excess = self.shares @ chances - share
+            excess = float(self.shares @ chances) - share
             if abs(excess) < 1e-13:
                 break
             low, high = (cut, high) if excess > 0 else (low, cut)

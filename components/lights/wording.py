@@ -1,0 +1,148 @@
+"""The lights in words."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+import pandas as pd
+
+from analytics.networks import RATING_STATES, Node
+from analytics.networks.lights import Board, Light, LightRule, Shifts, WaveChange
+from analytics.networks.lights.readings import Outline, outline
+
+from .. import words
+from ..tables import Column, Table
+
+Readings = Mapping[str, Light]
+
+ASSUMPTION = (
+    "A what-if assumes that the ratings cause the overall result and that nothing else changes. "
+    "A survey shows only that they go together."
+)
+
+
+def state_word(node: Node, state: int) -> str:
+    if node.states == RATING_STATES:
+        return ("satisfied", "neutral", "dissatisfied")[state]
+    return f"“{node.states[state]}”"
+
+
+def light_word(light: Light, *, before: bool = False) -> str:
+    colour = light.colour_before if before else light.colour
+    if colour == "grey":
+        return words.TOO_FEW.capitalize() if light.too_few else "No light"
+    return colour.capitalize()
+
+
+def quoted(node: Node) -> str:
+    return f"“{words.shortened(node.name, 50)}”"
+
+
+def signed_points(difference: float) -> str:
+    return words.points(difference, sign=True)
+
+
+def lights_sentence(board: Board, lights: Readings) -> str:
+    top = lights[board.objective.id]
+    if top.too_few:
+        start = (
+            f"With {words.plural(top.base or 0, 'answer')}, {quoted(top.node)} has too few to say."
+        )
+    else:
+        start = f"{words.percent(top.share)} are {state_word(top.node, top.state)} overall."
+    items = [
+        x for x in lights.values() if not x.node.parents and x is not top and x.colour != "grey"
+    ]
+    if len(items) < 2:
+        return start
+    tally = Counter(light.colour for light in items)
+    counts = words.listing(f"{tally[c]} {c}" for c in ("green", "amber", "red") if tally[c])
+    worst = min(items, key=lambda x: x.share if x.rule.measure == "positive" else -x.share)
+    return (
+        f"{start} The items show {counts}; the weakest is {quoted(worst.node)} "
+        f"({words.percent(worst.share)})."
+    )
+
+
+def what_if_sentence(board: Board, lights: Readings, shifts: Shifts) -> str:
+    top, first = lights[board.objective.id], lights[next(iter(shifts))]
+    cause = f"{quoted(first.node)} {signed_points(first.share - first.before)} points"
+    if len(shifts) > 1:
+        cause = f"{len(shifts)} items changed"
+    change, state = top.share - top.before, state_word(top.node, top.state)
+    if abs(change) < 1e-12:
+        return f"With {cause}, the share {state} overall stays as it is: no effect is found."
+    return (
+        f"With {cause}, {words.percent(top.share)} would be {state} overall: "
+        f"{'up' if change > 0 else 'down'} {words.points(abs(change))} points from "
+        f"{words.percent(top.before)}."
+    )
+
+
+def interval_sentence(interval: tuple[float, float] | None) -> str:
+    if interval is None:
+        return "This change has no interval: its numbers are typed, or the data cannot bound them."
+    return f"95% interval of the change: {words.interval(*interval, signed_points)} points."
+
+
+def rule_words(rule: LightRule) -> str:
+    green, red = f"{100 * rule.green:g}%", f"{100 * rule.red:g}%"
+    if rule.measure == "positive":
+        return f"green from {green} satisfied, red under {red}"
+    return f"green up to {green} dissatisfied, red over {red}"
+
+
+def rules_sentence(lights: Readings) -> str:
+    rules = {light.rule.node: light.rule for light in lights.values()}
+    general = rules.pop(None, None)
+    parts = [f"Lights are {rule_words(general)}, and amber between."] if general else []
+    own = (f"{quoted(lights[id].node)}: {rule_words(rule)}." for id, rule in rules.items() if id)
+    return " ".join([*parts, *own])
+
+
+def in_order(board: Board) -> list[str]:
+    """The objective, then each area followed by what feeds it."""
+
+    def walk(branches: Outline) -> Iterator[str]:
+        for id, inner in branches.items():
+            yield id
+            yield from walk(inner)
+
+    return [board.objective.id, *walk(outline(board))]
+
+
+def level_of(board: Board, id: str) -> str:
+    return (
+        "Overall" if id == board.objective.id else "Area" if board.network[id].parents else "Item"
+    )
+
+
+def lights_table(board: Board, lights: Readings, change: WaveChange | None = None) -> Table:
+    """Every light. ``colour`` is in its data too, for reports that draw it."""
+    rows = [
+        {
+            "term": id,
+            "label": light.node.name,
+            "level": level_of(board, id),
+            "colour": light.colour,
+            "light": light_word(light),
+            "share": math.nan if light.too_few else light.share,
+            "base": math.nan if light.base is None else light.base,
+        }
+        for id in in_order(board)
+        if (light := lights[id])
+    ]
+    data, top = pd.DataFrame(rows), lights[board.objective.id]
+    table: dict[str, Column] = {
+        "label": "Rating",
+        "level": "Level",
+        "light": "Light",
+        "share": (state_word(top.node, top.state).capitalize(), words.percent),
+        "base": ("Base", words.count),
+    }
+    if change:
+        data["change"] = data.term.map(change.table.estimate)
+        data["real"] = data.term.map(change.table.real.map({True: "Yes", False: "No"}))
+        table["change"] = (f"Points, {change.earlier} to {change.later}", signed_points)
+        table["real"] = "Beyond chance"
+    return Table("Traffic lights", data, table)

@@ -1,0 +1,86 @@
+"""Traffic lights: how each part of the service is doing, and what would change if it improved."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import ClientsideFunction, Input, Output, clientside_callback, dcc, html
+
+from analytics.networks.lights import profile
+from components import blocks, words
+from components.lights.questions import (
+    outcome_word,
+    profile_chart,
+    profile_sentence,
+    profile_table,
+    worded_profile,
+)
+from workspace.view import View
+
+from .._frame import page, panel, slot
+from .desk import NETWORK, REVISION, Desk, saved_lights
+from .goals import goal_part
+from .live import lights_block, live_lights, network_picker
+from .scenarios import scenarios_part
+from .thresholds import thresholds_part
+
+__all__ = ["Desk", "live_lights"]
+
+PART = Input("dashboard-part", "value")
+
+
+def profile_part(desk: Desk) -> Any:
+    board, measure, sample = desk.board, desk.measure, desk.view.sample
+    found = worded_profile(board, profile(sample, desk.network, measure), measure)
+    state, base = outcome_word(board, measure), board.bases.get(board.objective.id)
+    return blocks.card(
+        None,
+        blocks.lead(profile_sentence(found, state)),
+        blocks.chart(profile_chart(found, state, measure)) if found.is_item.any() else None,
+        blocks.note(
+            f"This runs the network backwards, to describe riders who are already {state}. It is "
+            "a profile, not a plan: for what to improve, see “Reach a target”."
+        ),
+        None if base is None else blocks.note(words.basis(sample, base)),
+        blocks.folded("As a table", blocks.table(profile_table(found, state))),
+    )
+
+
+PARTS = {
+    "Scenarios": scenarios_part,
+    "Who is satisfied?": profile_part,
+    "Reach a target": goal_part,
+    "Thresholds": thresholds_part,
+}
+
+
+@page(
+    "/dashboard",
+    "Traffic lights",
+    "Decide",
+    40,
+    "How is each part doing, and what if?",
+    shared=True,
+)
+def layout(view: View) -> Any:
+    if view.shared:
+        return live_lights(view)
+    parts = dmc.SegmentedControl(id=PART.component_id, data=["Lights", *PARTS], value="Lights")
+    return [
+        html.Div([parts, network_picker(view)], className="controls dashboard-controls"),
+        html.Div(lights_block(saving=True), id="dashboard-lights"),
+        slot("dashboard-shown"),
+        dcc.Store(REVISION.component_id, data=saved_lights(view).revision),
+    ]
+
+
+@panel("dashboard-shown", PART, NETWORK)
+def show_part(view: View, part: str, choice: str | None) -> Any:
+    return PARTS[part](Desk(view, choice)) if part in PARTS else None
+
+
+clientside_callback(
+    ClientsideFunction("lights", "hiddenBy"),
+    Output("dashboard-lights", "hidden"),
+    PART,
+    prevent_initial_call=True,
+)
