@@ -2,15 +2,17 @@
 
 from .briefing import breakdown, headline, importance_gaps, mix_of_riders
 from .irt import fit_irt
-from .mixtures import fit_mixture
+from .mixtures import fit_mixture, fit_rating_regression, quesenberry_miller, select_mixture
 from .ordinal import ModelSpec, OrdinalFit, drivers_spec, fit_model, fit_ordinal, riders_spec
 from .ordinal.critical import critical_groups
 from .ordinal.priorities import change_by_item, priorities
 from .results import SurveyError
-from .survey import Condition, Sample, Selection, Survey, read_survey
-from .trees import grow_tree
+from .survey import Codebook, Condition, Sample, Selection, Survey, add_wave, read_survey
+from .survey.describe import item_satisfaction
+from .trees import grow_tree, rating_tree
 
 __all__ = [
+    "Codebook",
     "Condition",
     "ModelSpec",
     "OrdinalFit",
@@ -18,6 +20,7 @@ __all__ = [
     "Selection",
     "Survey",
     "SurveyError",
+    "add_wave",
     "breakdown",
     "change_by_item",
     "critical_groups",
@@ -26,11 +29,16 @@ __all__ = [
     "fit_mixture",
     "fit_model",
     "fit_ordinal",
+    "fit_rating_regression",
     "grow_tree",
     "headline",
     "importance_gaps",
+    "item_satisfaction",
     "mix_of_riders",
     "priorities",
+    "quesenberry_miller",
+    "rating_tree",
     "read_survey",
     "riders_spec",
+    "select_mixture",
 ]

@@ -27,7 +27,10 @@ class DoubtError(SurveyError):
     """An analysis needs a column whose reading has not been confirmed."""
 
     def __init__(self, doubt: str) -> None:
-        how = "Settle it on the Questions page, with a saved codebook, or with survey.confirm()."
+        how = (
+            "Settle it on the Questions page and save the codebook, or accept the best guess with "
+            "“ridelens inspect FILE --save-codebook FILE.json” or survey.confirm()."
+        )
         super().__init__(f"{doubt} {how}")
         self.doubt = doubt
 

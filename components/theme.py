@@ -36,6 +36,7 @@ _AXIS = {
     "linecolor": GRID,
     "automargin": True,
     "fixedrange": True,
+    "ticks": "",
     "ticklabelstandoff": 6,
     "title": {"standoff": 10, "font": {"size": 13}},
 }

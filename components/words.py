@@ -55,6 +55,11 @@ def listing(words: Iterable[str], joiner: str = "and") -> str:
     return f"{', '.join(most)} {joiner} {last}" if most else last
 
 
+def ordinal(place: int) -> str:
+    last = 0 if place % 100 in (11, 12, 13) else place % 10
+    return str(place) + {1: "st", 2: "nd", 3: "rd"}.get(last, "th")
+
+
 def plural(amount: float, noun: str) -> str:
     return f"{count(amount)} {noun}{'' if amount == 1 else 's'}"
 
@@ -63,9 +68,10 @@ def basis(sample: Sample, base: float | None = None, waves: str = "") -> str:
     """Base, weight, wave and filter in one line, to stand under a result."""
     selection, codebook = sample.selection, sample.codebook
     weight = selection.weight
+    weighted = f"weighted by {codebook[weight].label}" if weight else "unweighted"
     parts = [
         f"Base: {plural(sample.weights.base if base is None else base, 'respondent')}",
-        f"weighted by {codebook[weight].label}" if weight else "unweighted",
+        weighted.removesuffix(" by Weight"),
         (waves or selection.wave or "all waves") if codebook.wave else "",
         *(condition.words(codebook) for condition in selection.filters),
     ]

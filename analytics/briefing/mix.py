@@ -30,7 +30,7 @@ def mix_of_riders(sample: Sample, earlier: str, later: str) -> Estimate | None:
     spec = riders_spec(sample)
     if not (kept := tuple(filter(asked_in_both, spec.predictors))):
         return None
-    fit = fit_model(sample, spec.replace(predictors=(wave, *kept)))
+    fit = fit_model(sample, spec.replace(predictors=(wave, *kept), as_factors=(wave,)))
     as_before = fit.values.set(wave, fit.design.predictors[wave].encode(earlier))
     chances = fit.predict(as_before).probabilities[:, fit.outcome.satisfied_from :].sum(axis=1)
     side = is_later[fit.used]

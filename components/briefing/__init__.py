@@ -1,0 +1,1 @@
+"""The briefing as exhibits, from which the page, the meeting and every report are drawn."""

@@ -1,0 +1,42 @@
+"""Exhibits on a page."""
+
+from typing import Any
+
+from dash import html
+from dash.development.base_component import Component
+
+from .. import blocks
+from .exhibit import Exhibit
+
+
+def answer_card(exhibit: Exhibit, *more: Any) -> Component:
+    """One of the three answers, in words alone."""
+    size = "figure" if len(exhibit.answer) < 8 else "name"
+    return blocks.card(
+        exhibit.topic,
+        html.P(exhibit.answer, className=f"answer-{size}") if exhibit.answer else None,
+        html.P(exhibit.finding, className="answer-finding"),
+        *(html.P(detail, className="detail") for detail in exhibit.details),
+        blocks.note(exhibit.footer),
+        *more,
+    )
+
+
+def evidence_card(exhibit: Exhibit, *more: Any, answered: bool = False) -> Component:
+    """An exhibit whole. One that is ``answered`` above shows only its chart and tables."""
+    tables = [blocks.table(table) for table in exhibit.tables]
+    said = [blocks.lead(exhibit.finding), *(html.P(d, className="detail") for d in exhibit.details)]
+    warnings = [finding for finding in exhibit.findings if finding.severity == "warning"]
+    notes = [finding.message for finding in exhibit.findings if finding.severity == "note"]
+    return blocks.card(
+        exhibit.tables[0].title if answered else exhibit.topic,
+        *([] if answered else said),
+        blocks.findings(warnings),
+        blocks.chart(exhibit.chart.figure()) if exhibit.chart else None,
+        blocks.drawing(exhibit.drawing, exhibit.topic) if exhibit.drawing else None,
+        *([] if exhibit.chart else tables),
+        blocks.note(" ".join([exhibit.method, *notes])),
+        blocks.note(exhibit.footer),
+        blocks.folded("Table", *tables) if exhibit.chart and tables else None,
+        *more,
+    )

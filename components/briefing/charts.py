@@ -1,0 +1,214 @@
+"""The briefing's charts as data, so that pages and slides draw the same thing."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from analytics.results import Floats
+
+from .. import words
+from ..figures import estimates_chart, label, ratings_chart, rows_layout
+from ..theme import BAD, GOOD, INK, MUTED
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """A chart with one row for each row of a table, named by its ``label``."""
+
+    table: pd.DataFrame
+
+    def part(self, start: int, stop: int) -> Self:
+        return replace(self, table=self.table.iloc[start:stop])
+
+
+@dataclass(frozen=True, eq=False)
+class Bars(Rows):
+    """A tidy table's estimates with their intervals."""
+
+    title: str
+    write: Callable[[float], str]
+    scale: float = 100
+    null: float = 0
+
+    def figure(self) -> go.Figure:
+        options = {"write": self.write, "scale": self.scale, "null": self.null}
+        return estimates_chart(self.table["label"].tolist(), self.table, self.title, **options)  # type: ignore[arg-type]
+
+
+@dataclass(frozen=True, eq=False)
+class Ratings(Rows):
+    """Stacked ``shares`` of the ratings."""
+
+    levels: tuple[str, ...]
+
+    def figure(self) -> go.Figure:
+        return ratings_chart(
+            self.table["label"].tolist(), self.table["shares"].tolist(), self.levels
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Matrix(Rows):
+    """Written ``cells`` under headings, with ``marks``: 1 above the rest, -1 below, 0 neither."""
+
+    headings: tuple[str, ...]
+
+    def figure(self) -> go.Figure:
+        tints = [
+            (0, "rgba(200,85,43,.38)"),
+            (0.5, "rgba(138,148,161,.08)"),
+            (1, "rgba(42,116,180,.34)"),
+        ]
+        cells = go.Heatmap(
+            z=self.table["marks"].tolist(),
+            text=self.table["cells"].tolist(),
+            texttemplate="%{text}",
+            textfont={"color": INK, "size": 13},
+            colorscale=tints,
+            zmin=-1,
+            zmax=1,
+            showscale=False,
+            xgap=2,
+            ygap=2,
+            hoverinfo="skip",
+        )
+        headings = [label(text, max(8, 70 // len(self.headings))) for text in self.headings]
+        across = {"tickvals": list(range(len(headings))), "ticktext": headings, "tickangle": 0}
+        lines = max(heading.count("<br>") for heading in headings) + 1
+        layout = rows_layout(self.table["label"].tolist(), 27, 40 + 17 * lines)
+        axis = across | {"side": "top", "showgrid": False, "zeroline": False}
+        return go.Figure(cells, layout | {"xaxis": axis})
+
+
+@dataclass(frozen=True, eq=False)
+class Trend:
+    """A tidy row for each wave (``term``), in hundredths."""
+
+    table: pd.DataFrame
+    title: str
+    target: float | None = None
+
+    @property
+    def span(self) -> tuple[float, float]:
+        """At least 20 points tall, so that a small change does not look like a cliff."""
+        seen = 100 * np.r_[self.table["conf_low"], self.table["conf_high"], self.target or np.nan]
+        room = max(20 - (np.nanmax(seen) - np.nanmin(seen)), 4) / 2
+        low, high = np.nanmin(seen) - room, np.nanmax(seen) + room
+        return float(5 * np.floor(low / 5)), float(min(5 * np.ceil(high / 5), 100))
+
+    def figure(self) -> go.Figure:
+        value, low, high = (100 * self.table[c] for c in ("estimate", "conf_low", "conf_high"))
+        line = go.Scatter(
+            y=value,
+            mode="lines+markers",
+            line={"color": GOOD, "width": 3},
+            marker={"size": 9},
+            error_y={"array": high - value, "arrayminus": value - low, "width": 0, "thickness": 1},
+            hovertext=[f"Base: {words.count(base)}" for base in self.table["base"]],
+            hoverinfo="text",
+            cliponaxis=False,
+        )
+        numbers = go.Scatter(
+            y=high,
+            mode="text",
+            text=[words.number(v, 1) for v in value],
+            textposition="top center",
+            hoverinfo="skip",
+            cliponaxis=False,
+        )
+        waves = [label(wave, 14) for wave in self.table["term"]]
+        across = {"tickvals": list(range(len(waves))), "ticktext": waves, "showgrid": False}
+        across |= {"range": [-0.4, len(waves) - 0.5], "zeroline": False}
+        upward = {"title": self.title, "range": self.span}
+        figure = go.Figure(
+            [line, numbers], {"height": 280, "showlegend": False, "xaxis": across, "yaxis": upward}
+        )
+        if self.target is not None:
+            dashed = {"dash": "dash", "color": MUTED, "width": 1.5}
+            named = {"text": "Target", "textposition": "start"}
+            figure.add_hline(100 * self.target, line=dashed, label=named)
+        return figure
+
+
+@dataclass(frozen=True, eq=False)
+class Quadrant:
+    """Each item's ``satisfied`` share against its ``importance`` share."""
+
+    table: pd.DataFrame
+    across = "% satisfied with the item"
+    upward = "Importance, % of all items"
+
+    @property
+    def points(self) -> tuple[Floats, Floats]:
+        return 100 * self.table["satisfied"].to_numpy(), 100 * self.table["importance"].to_numpy()
+
+    @property
+    def urgent(self) -> list[bool]:
+        """More important and worse rated than the average item."""
+        x, y = self.points
+        return ((x < x.mean()) & (y > y.mean())).tolist()
+
+    @property
+    def spans(self) -> tuple[tuple[float, float], tuple[float, float]]:
+        x, y = self.points
+        room = max(np.ptp(x), 10) * 0.2
+        left, right = 5 * np.floor((x.min() - room) / 5), 5 * np.ceil((x.max() + room) / 5)
+        return (max(left, 0), min(right, 100)), (0, float(np.ceil(y.max() * 1.15)) or 1)
+
+    def names(self, width: int = 520, height: int = 380) -> list[tuple[str, str] | None]:
+        """Each point's name and side, most important first; None where no side is free."""
+        ((left, right), (_, top)), (x, y) = self.spans, self.points
+        x, y = (x - left) / (right - left) * width, y / top * height
+        taken = [(a, b, 4.0, 4.0) for a, b in zip(x, y, strict=True)]
+        placed: list[tuple[str, str] | None] = [None] * len(x)
+        for index in np.argsort(-y):
+            name = words.shortened(self.table["label"].iloc[index], 30)
+            half = 3.2 * len(name)
+            sides = {
+                "top": (0, 13),
+                "right": (half + 8, 0),
+                "left": (-half - 8, 0),
+                "bottom": (0, -13),
+            }
+            for side, (dx, dy) in sides.items():
+                a, b = x[index] + dx, y[index] + dy
+                clash = (abs(a - p) < half + w and abs(b - q) < 7 + h for p, q, w, h in taken)
+                if half < a < width - half and b > 6 and not any(clash):
+                    taken.append((a, b, half, 7))
+                    placed[index] = (name, side)
+                    break
+        return placed
+
+    def figure(self) -> go.Figure:
+        (x, y), (across, upward) = self.points, self.spans
+        names = [name or ("", "top") for name in self.names()]
+        sides = {"top": "top center", "bottom": "bottom center"}
+        dots = go.Scatter(
+            x=x,
+            y=y,
+            mode="markers+text",
+            text=[label(name) for name, _ in names],
+            textposition=[sides.get(side, f"middle {side}") for _, side in names],
+            textfont={"size": 11},
+            marker={"size": 9, "color": [BAD if urgent else GOOD for urgent in self.urgent]},
+            hovertext=[label(name) for name in self.table["label"]],
+            hoverinfo="text",
+            cliponaxis=False,
+        )
+        corner = {"x0": across[0], "x1": x.mean(), "y0": y.mean(), "y1": upward[1]}
+        corner |= {"fillcolor": "rgba(200,85,43,.09)", "line": {"width": 0}, "layer": "below"}
+        corner |= {"label": {"text": "Important and weak", "textposition": "top left"}}
+        layout = {
+            "height": 460,
+            "xaxis": {"title": self.across, "range": across},
+            "yaxis": {"title": self.upward, "range": upward},
+            "shapes": [corner],
+        }
+        return go.Figure(dots, layout)
+
+
+Chart = Bars | Ratings | Matrix | Trend | Quadrant

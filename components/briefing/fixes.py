@@ -1,0 +1,168 @@
+"""What do we fix first?"""
+
+from functools import partial
+
+import pandas as pd
+
+from analytics.briefing import headline, importance_gaps
+from analytics.ordinal.priorities import Priorities, priorities
+from analytics.results import MINIMUM_BASE
+from analytics.survey import Sample
+
+from .. import words
+from ..tables import BASE, Column, Table, bounded
+from .charts import Bars, Quadrant
+from .exhibit import Exhibit, footer, too_few
+
+TOPIC = "What do we fix first?"
+CHARTED = 14
+GAIN = (
+    "A gain is the rise in % satisfied overall if everyone who rated the item below satisfied "
+    "rated it satisfied. Gains do not add, and a survey shows what goes together, not cause."
+)
+gap_text = partial(words.number, sign=True)
+
+
+def fixes(sample: Sample) -> list[Exhibit]:
+    """Gains and the quadrant where there is an outcome, and gaps where importance was asked."""
+    gaps = importance_gaps(sample)
+    if sample.selection.outcome is None or not sample.items:
+        return _gaps(sample, gaps, TOPIC) or [_nothing_to_rank(sample)]
+    overall = headline(sample).satisfied.overall
+    if overall.too_few:
+        return [too_few(TOPIC, sample, overall.base)]
+    result = priorities(sample)
+    shown = result.table[result.table.base >= MINIMUM_BASE]
+    if shown.empty:
+        return [too_few(TOPIC, sample, result.base)]
+    quadrant = (
+        [_quadrant(sample, shown, result.base)]
+        if shown.importance.sum() > 0 and len(shown) > 2
+        else []
+    )
+    return [
+        _gains(sample, result, shown, gaps),
+        *quadrant,
+        *_gaps(sample, gaps, "Stated importance"),
+    ]
+
+
+def _gains(sample: Sample, result: Priorities, table: pd.DataFrame, gaps: pd.DataFrame) -> Exhibit:
+    first = table[table["rank"] == 1]
+    details = []
+    if first.empty:
+        answer, finding = "No clear priority", "No item clearly goes with overall satisfaction."
+    elif len(first) == 1:
+        top = first.iloc[0]
+        answer = top.label
+        finding = (
+            f"Fix {top.label} first: it is worth {words.points(top.estimate)} points of "
+            f"satisfaction ({words.interval(top.conf_low, top.conf_high, words.points)})."
+        )
+        details.append(f"{words.percent(top.satisfied)} are satisfied with it now.")
+    else:
+        answer = words.listing(
+            first.label if len(first) < 3 else [first.label.iloc[0], f"{len(first) - 1} more"]
+        )
+        finding = (
+            f"{answer} tie for first, worth {words.points(first.estimate.max())} to "
+            f"{words.points(first.estimate.min())} points of satisfaction each."
+        )
+        details.append(f"The answers cannot separate {words.listing(first.label)}.")
+    if len(following := table[table["rank"] > 1].head(2)):
+        named = (f"{row.label} ({words.points(row.estimate)})" for row in following.itertuples())
+        details.append(f"Next: {words.listing(named)}.")
+    table = table.assign(
+        place=[_place(row.rank, row.tied) for row in table.itertuples()],
+        places=[
+            words.interval(*ends, words.count)
+            for ends in zip(table.rank_low, table.rank_high, strict=True)
+        ],
+        gap=table.term.map(dict(zip(gaps.term, gaps.estimate, strict=True))).astype(float),
+    )
+    columns: dict[str, Column] = {"label": "Item", "place": "Rank", "places": "Rank could be"}
+    columns |= bounded("Gain, points", words.points)
+    columns |= {
+        "satisfied": ("Satisfied", words.percent),
+        "importance": ("Importance", words.percent),
+    }
+    columns |= ({"gap": ("Gap to stated importance", gap_text)} if len(gaps) else {}) | BASE
+    ranked = [
+        f"{row.label} · {row.place}" if row.clear else row.label for row in table.itertuples()
+    ]
+    rest = f" The table has all {len(table)} items." if len(table) > CHARTED else ""
+    return Exhibit(
+        TOPIC,
+        finding,
+        footer(sample, result.base),
+        tuple(details),
+        Bars(table.assign(label=ranked).head(CHARTED), "Gain in % satisfied, points", words.points),
+        (Table("Priorities", table, columns),),
+        method=f"{GAIN} Grey items have no clear effect.{rest}",
+        findings=result.findings,
+        answer=answer,
+    )
+
+
+def _place(rank: float, tied: bool) -> str:
+    return (
+        "No clear effect"
+        if pd.isna(rank)
+        else f"{'joint ' if tied else ''}{words.ordinal(int(rank))}"
+    )
+
+
+def _quadrant(sample: Sample, table: pd.DataFrame, base: int) -> Exhibit:
+    chart = Quadrant(table)
+    urgent = table[chart.urgent].sort_values("importance", ascending=False).label.tolist()
+    named = urgent if len(urgent) <= 3 else [*urgent[:2], f"{len(urgent) - 2} more"]
+    finding = "No item is both more important and worse rated than the average."
+    if urgent:
+        verb = (
+            "matters more than the average item and is"
+            if len(urgent) == 1
+            else "matter more than the average item and are"
+        )
+        finding = f"{words.listing(named)} {verb} rated worse."
+    method = "Importance is an item's share of all that the items explain of the overall rating."
+    return Exhibit(
+        "Importance and performance", finding, footer(sample, base), chart=chart, method=method
+    )
+
+
+def _gaps(sample: Sample, gaps: pd.DataFrame, topic: str) -> list[Exhibit]:
+    if gaps.empty:
+        return []
+    widest = gaps.iloc[0]
+    finding, answer = "No item is clearly rated below its stated importance.", "No clear gap"
+    if widest.conf_high < 0:
+        answer = widest.label
+        finding = (
+            f"{widest.label} falls furthest short of its importance: rated "
+            f"{words.number(widest.rating, 1)} against {words.number(widest.importance, 1)}."
+        )
+    means: dict[str, Column] = {
+        "rating": ("Rating", words.number),
+        "importance": ("Importance", words.number),
+    }
+    return [
+        Exhibit(
+            topic,
+            finding,
+            footer(sample, question="Each item and its importance, among those who gave both"),
+            chart=Bars(gaps, "Rating less stated importance, in scale points", gap_text, scale=1),
+            tables=(
+                Table("Gaps", gaps, {"label": "Item"} | means | bounded("Gap", gap_text) | BASE),
+            ),
+            method="The gap is the mean rating less the mean stated importance, as in SERVQUAL.",
+            answer=answer,
+        )
+    ]
+
+
+def _nothing_to_rank(sample: Sample) -> Exhibit:
+    step = "Choose an overall rating as the outcome, or start from the lowest-rated items."
+    if not sample.items:
+        step = "Mark the ratings of parts of the service as items on the Questions page."
+    finding = "Priorities need an overall rating and ratings of its parts."
+    return Exhibit(TOPIC, finding, footer(sample), (step,))

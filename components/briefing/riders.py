@@ -1,0 +1,112 @@
+"""Who is least satisfied?"""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from analytics.briefing import breakdown, headline
+from analytics.ordinal.critical import critical_groups
+from analytics.results import MINIMUM_BASE
+from analytics.survey import Sample
+from analytics.trees import rating_tree
+
+from .. import words
+from ..groups import critical_sentences, critical_table
+from ..segments import leaf_sentences, leaves_table, tree_svg
+from ..tables import BASE, Column, Table
+from .charts import Bars, Matrix
+from .exhibit import Exhibit, footer
+
+TOPIC = "Who is least satisfied?"
+ARROWS = {1: " ▲", -1: " ▼", 0: ""}
+
+
+def critical(sample: Sample) -> Exhibit:
+    result = critical_groups(sample)
+    if result.groups.empty:
+        return Exhibit(TOPIC, critical_sentences(result)[0], footer(sample))
+    worst = result.groups.iloc[0]
+    measure = "of items rated well" if result.of_items else "satisfied"
+    named = result.groups.assign(label=result.groups.label + ": " + result.groups.term)
+    whole = partial(words.points, digits=0)
+    gap = words.interval(-worst.conf_high, -worst.conf_low, whole)
+    return Exhibit(
+        TOPIC,
+        f"{worst.label}: {worst.term} stands out, with {words.percent(worst.share, 0)} {measure} "
+        f"against {words.percent(worst.others, 0)} for the others.",
+        footer(sample),
+        (
+            f"The gap is {whole(-worst.estimate)} points ({gap}; base {words.count(worst.base)}).",
+            *critical_sentences(result)[1:],
+        ),
+        Bars(named, "Points against the others", whole),
+        (critical_table(result),),
+        answer=worst.term if len(worst.term) > 8 else named.label.iloc[0],
+    )
+
+
+def segments(sample: Sample) -> list[Exhibit]:
+    """The least satisfied combinations of attributes, from the default tree."""
+    if sample.selection.outcome is None or not sample.attributes:
+        return []
+    if (overall := headline(sample).satisfied.overall).too_few:
+        return []
+    tree = rating_tree(sample)
+    basis = footer(sample, overall.base)
+    if len(tree.nodes) == 1:
+        return [
+            Exhibit("Segments", "No combination of attributes rates clearly differently.", basis)
+        ]
+    leaves = leaves_table(tree)
+    large = Table(leaves.title, leaves.data[leaves.data.base >= MINIMUM_BASE], leaves.columns)
+    first, *others = leaf_sentences(tree, 3)
+    return [
+        Exhibit("Segments", first, basis, tuple(others), tables=(large,), drawing=tree_svg(tree))
+    ]
+
+
+def by_attribute(sample: Sample, attribute: str | None = None) -> list[Exhibit]:
+    """Every rating by group; by default for the attribute with the clearest unhappy group."""
+    attribute = attribute or next(iter(critical_groups(sample).attributes), None)
+    if attribute is None or not (sample.items or sample.selection.outcome):
+        return []
+    result = breakdown(sample, attribute)
+    name, cells = result.attribute.label, result.cells
+    if len(result.groups) < 2:
+        finding = f"Too few answers to compare the groups of {name}."
+        return [Exhibit(f"Ratings by {name}", finding, footer(sample))]
+    marks = np.sign(cells.difference.where(cells.p_value < 0.05, 0)).astype(int)
+    written = [
+        "·" if np.isnan(share) else words.percent(share, 0) + ARROWS[mark]
+        for share, mark in zip(cells.estimate, marks, strict=True)
+    ]
+    shape = (-1, len(result.groups))
+    grid = {
+        "label": cells.label.iloc[:: len(result.groups)].tolist(),
+        "cells": np.reshape(written, shape).tolist(),
+        "marks": np.reshape(marks.tolist(), shape).tolist(),
+    }
+    finding = f"No group of {name} clearly rates anything lower than the others."
+    if (marks < 0).any():
+        below = cells.term[marks < 0].value_counts()
+        finding = (
+            f"{below.index[0]} is clearly below the others on {below.iloc[0]} of "
+            f"{len(grid['label'])} ratings."
+        )
+    hidden = f" {words.plural(result.left_out, 'smaller group')} not shown." * (result.left_out > 0)
+    columns: dict[str, Column] = {"label": "Question", "term": name}
+    columns |= {"estimate": ("Satisfied", words.percent)} | BASE
+    columns |= {"difference": ("Against the others, points", partial(words.points, sign=True))}
+    columns |= {"p_value": ("Corrected p", words.p_value)}
+    return [
+        Exhibit(
+            f"Ratings by {name}",
+            finding,
+            footer(sample, question=f"% satisfied by {name}"),
+            chart=Matrix(pd.DataFrame(grid), result.groups),
+            tables=(Table("Ratings by group", cells, columns),),
+            method="▲ and ▼: clearly above or below everyone else, allowing for the number of "
+            f"comparisons. A dot: {words.TOO_FEW}.{hidden}",
+        )
+    ]

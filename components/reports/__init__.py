@@ -1,0 +1,1 @@
+"""Reports: the same exhibits as PowerPoint, HTML or Excel."""

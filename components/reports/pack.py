@@ -1,0 +1,92 @@
+"""What a report holds, and its file."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from analytics import SurveyError
+from analytics.survey import Frozen, Sample
+
+from .. import words
+from ..briefing import fixes, riders, standing
+from ..briefing.exhibit import Exhibit
+
+BRIEFING = "briefing"
+FORMATS = ("pptx", "html", "xlsx")
+
+
+class BriefingSettings(Frozen):
+    """The project's document named ``BRIEFING``."""
+
+    version: Literal[1] = 1
+    target: float | None = None
+    """The share satisfied to aim for."""
+    template: str | None = None
+    """The name of the organisation's PowerPoint template among the project's files."""
+    template_name: str = ""
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What a report is about: a named sample, and ``load(name, kind)`` for saved documents."""
+
+    title: str
+    sample: Sample
+    load: Callable[[str, Any], Any]
+
+    @property
+    def settings(self) -> BriefingSettings:
+        saved: BriefingSettings = self.load(BRIEFING, BriefingSettings)
+        return saved
+
+
+def _standing(subject: Subject) -> list[Exhibit]:
+    sample = subject.sample
+    return [*standing.standing(sample, subject.settings.target), *standing.change_explained(sample)]
+
+
+def _items(subject: Subject) -> list[Exhibit]:
+    # With no outcome, the items already answer the first question.
+    return standing.item_ratings(subject.sample) if subject.sample.selection.outcome else []
+
+
+def _riders(subject: Subject) -> list[Exhibit]:
+    sample = subject.sample
+    return [riders.critical(sample), *riders.segments(sample), *riders.by_attribute(sample)]
+
+
+APPENDIX = "Analyst’s appendix"
+SECTIONS: dict[str, Callable[[Subject], list[Exhibit]]] = {
+    standing.TOPIC: _standing,
+    fixes.TOPIC: lambda subject: fixes.fixes(subject.sample),
+    riders.TOPIC: _riders,
+    "Ratings of each item": _items,
+}
+
+
+def contents(subject: Subject, chosen: Iterable[str] = SECTIONS) -> dict[str, list[Exhibit]]:
+    """The chosen sections' exhibits, in the report's order."""
+    wanted = set(chosen)
+    return {name: build(subject) for name, build in SECTIONS.items() if name in wanted}
+
+
+def report_file(
+    subject: Subject, kind: str, chosen: Iterable[str] = SECTIONS, template: bytes | None = None
+) -> bytes:
+    if kind not in FORMATS:
+        raise SurveyError(f"A report is a {words.listing((f'.{f}' for f in FORMATS), 'or')} file.")
+    sections = contents(subject, (name for name in chosen if (kind, name) != ("pptx", APPENDIX)))
+    exhibits = [exhibit for section in sections.values() for exhibit in section]
+    basis = words.basis(subject.sample)
+    # Each writer's library is imported when it is wanted, to keep the server's start quick.
+    if kind == "pptx":
+        from .slides import slides
+
+        return slides(subject.title, basis, exhibits, template)
+    if kind == "html":
+        from .webpage import webpage
+
+        return webpage(subject.title, basis, sections)
+    from .workbook import workbook
+
+    return workbook(subject.title, basis, exhibits)

@@ -1,0 +1,162 @@
+"""Briefing: how we are doing, what to fix first and who is least satisfied."""
+
+from dataclasses import replace
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Input, State, dcc, html
+
+from analytics.ordinal.critical import critical_groups
+from components.briefing import fixes, riders, standing
+from components.briefing.cards import answer_card, evidence_card
+from components.reports.pack import BRIEFING, BriefingSettings
+from workspace.view import View
+
+from ._frame import action, link, page, panel, refresh, remembered, slot
+from ._subject import subject_of
+
+
+@page("/briefing", "Briefing", "Decide", 30, "The three answers, then the evidence.", shared=True)
+def layout(view: View) -> list[Any]:
+    answers = [slot(f"briefing-{name}") for name in ("standing", "fixes", "riders")]
+    attributes = [{"value": q.name, "label": q.label} for q in view.sample.attributes]
+    grouping = dmc.Select(
+        id="briefing-attribute",
+        label="Compare the ratings by",
+        placeholder="The clearest difference",
+        data=attributes,
+        searchable=True,
+        w=320,
+        display="block" if attributes else "none",
+        **remembered(view),
+    )
+    return [
+        None if view.shared else slot("briefing-settings"),
+        html.Div(
+            [*answers, slot("briefing-change"), slot("briefing-segments")], className="briefing"
+        ),
+        grouping,
+        slot("briefing-breakdown"),
+    ]
+
+
+@panel("briefing-standing", shared=True)
+def show_standing(view: View) -> list[Any]:
+    first, *more = standing.standing(view.sample, subject_of(view).settings.target)
+    whole = [] if view.sample.selection.outcome or not first.chart else [first]
+    return [
+        _answer(view, first, "/dashboard", "See the traffic lights"),
+        *(_evidence(evidence_card(e, answered=True), "wide") for e in whole),
+        *(_evidence(evidence_card(exhibit), "later") for exhibit in more),
+    ]
+
+
+@panel("briefing-change", shared=True)
+def show_change(view: View) -> list[Any]:
+    exhibits = standing.change_explained(view.sample)
+    return [
+        _evidence(evidence_card(e, _way(view, "/effects", "See the effects")), "later")
+        for e in exhibits
+    ]
+
+
+@panel("briefing-fixes", shared=True)
+def show_fixes(view: View) -> list[Any]:
+    first, *more = fixes.fixes(view.sample)
+    cards = [evidence_card(first, answered=True)] if first.chart else []
+    return [
+        _answer(view, first, "/model", "See the model"),
+        *(_evidence(card) for card in [*cards, *map(evidence_card, more)]),
+    ]
+
+
+@panel("briefing-riders", shared=True)
+def show_riders(view: View) -> list[Any]:
+    return [_answer(view, riders.critical(view.sample), "/groups", "See the groups")]
+
+
+@panel("briefing-segments", shared=True)
+def show_segments(view: View) -> list[Any]:
+    in_words = (replace(e, tables=(), drawing=None) for e in riders.segments(view.sample))
+    way = _way(view, "/segments", "See the tree")
+    return [_evidence(evidence_card(exhibit, way), "later") for exhibit in in_words]
+
+
+@panel("briefing-breakdown", Input("briefing-attribute", "value"), shared=True)
+def show_breakdown(view: View, attribute: str | None) -> list[Any]:
+    known = attribute in critical_groups(view.sample).attributes
+    exhibits = riders.by_attribute(view.sample, attribute if known else None)
+    return [evidence_card(exhibit, _way(view, "/groups", "See the groups")) for exhibit in exhibits]
+
+
+@panel("briefing-settings")
+def show_settings(view: View) -> Any:
+    saved = view.project.documents.load(BRIEFING, BriefingSettings)
+    outcome = view.selection.outcome and view.sample.outcome.question
+    labels = outcome.labels if outcome else ()
+    cuts = [
+        {"value": str(top), "label": f"{labels[-top]}{' or better' * (top > 1)}"}
+        for top in range(1, len(labels))
+    ]
+    target = saved.value.target
+    return html.Div(
+        [
+            dmc.Select(
+                id="briefing-cut",
+                label="Satisfied means",
+                data=cuts,
+                value=str(len(labels) - outcome.satisfied_from) if outcome else None,
+                allowDeselect=False,
+                disabled=not outcome,
+                size="xs",
+            ),
+            dmc.NumberInput(
+                id="briefing-target",
+                label="Target",
+                value="" if target is None else round(100 * target, 1),
+                min=1,
+                max=100,
+                suffix="%",
+                debounce=True,
+                hideControls=True,
+                size="xs",
+                w=80,
+            ),
+            link(view, "/weighting", "Weight to the population"),
+            link(view, "/meeting", "Present", className="button-link"),
+            dcc.Store("briefing-seen", data=[view.saved.revision, saved.revision]),
+        ],
+        className="controls briefing-settings",
+    )
+
+
+@action(Input("briefing-cut", "value"), State("briefing-seen", "data"))
+def set_cut(view: View, top: str, seen: list[int]) -> None:
+    """Every rating on a scale of this length follows, so that "satisfied" has one meaning."""
+    outcome = view.sample.outcome.question
+    if int(top) != len(outcome.levels) - outcome.satisfied_from:
+        alike = [q for q in (outcome, *view.sample.items) if len(q.levels) == len(outcome.levels)]
+        changed = (question.replace(satisfied_points=int(top)) for question in alike)
+        view.project.save_codebook(view.codebook.with_questions(*changed), seen[0])
+        refresh()
+
+
+@action(Input("briefing-target", "value"), State("briefing-seen", "data"))
+def set_target(view: View, typed: float | str, seen: list[int]) -> None:
+    target = None if typed == "" else round(min(max(float(typed), 1), 100) / 100, 3)
+    settings = subject_of(view).settings
+    if target != settings.target:
+        view.project.documents.save(BRIEFING, settings.replace(target=target), seen[1])
+        refresh()
+
+
+def _answer(view: View, exhibit: Any, path: str, text: str) -> Any:
+    return html.Div(answer_card(exhibit, _way(view, path, text)), className="answer")
+
+
+def _evidence(card: Any, place: str = "") -> Any:
+    return html.Div(card, className=f"evidence {place}")
+
+
+def _way(view: View, path: str, text: str) -> Any:
+    return None if view.shared else link(view, path, f"{text} →", className="way")
