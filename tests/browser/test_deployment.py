@@ -1,20 +1,22 @@
 """Signing in, a reverse proxy, share links and a server that goes away, as a browser meets them."""
 
+import json
+import os
 import re
+import subprocess
+import sys
 import threading
 from contextlib import contextmanager
-from operator import attrgetter
+from pathlib import Path
 
-import oidc_provider_mock
 import pytest
-from authlib.oauth2 import OAuth2Request
 from werkzeug.exceptions import NotFound
 from werkzeug.middleware.http_proxy import ProxyMiddleware
 from werkzeug.serving import make_server
 
 from tests.client import Client
 from tests.support import free_port, running
-from tests.workspace.rig import Gates, paced_app, survey_csv, until
+from tests.workspace.rig import Gates, Service, is_listening, paced_app, survey_csv, until
 
 SHARED = ("..page.", "header-shown", "briefing-", "lights-")
 
@@ -103,43 +105,49 @@ def test_every_callback_refuses_a_guest_unless_it_belongs_to_a_shared_page(publi
             assert query != project or "City network" not in answer
 
 
-def test_projects_follow_an_openid_connect_account(visit, tmp_path, monkeypatch):
-    # The provider, which runs in this process, reads two properties that Authlib 1.10 has moved.
-    for name in ("redirect_uri", "data"):
-        moved = property(attrgetter(f"payload.{name}"))
-        monkeypatch.setattr(OAuth2Request, name, moved, raising=False)
+@pytest.fixture
+def issuer(tmp_path):
+    """A real provider on loopback, on the older Authlib that it needs."""
+    older = ["--quiet", "--no-deps", "--python", sys.executable, "--target", tmp_path / "older"]
+    subprocess.run(
+        [sys.executable, "-m", "uv", "pip", "install", *older, "authlib==1.6.*"], check=True
+    )
+    port = free_port()
+    command = [Path(sys.executable).with_name("oidc-provider-mock"), "--port", str(port)]
+    for email in ("a@agency.test", "b@agency.test", "c@other.test"):
+        claims = {"sub": email[0], "email": email, "email_verified": True}
+        command += ["--user-claims", json.dumps(claims)]
+    environment = os.environ | {"PYTHONPATH": str(tmp_path / "older")}
+    with Service(command, lambda: is_listening(port), env=environment):
+        yield f"http://127.0.0.1:{port}"
 
-    def sign_in(visitor, person):
+
+def test_projects_follow_an_openid_connect_account(visit, tmp_path, issuer):
+    def sign_in(person):
         visitor.page.goto(visitor.address)
         visitor.page.get_by_role("link", name="Sign in with your organisation").click()
         visitor.page.locator(f"button[value={person}]").click()
         return visitor
 
-    people = [
-        oidc_provider_mock.User(sub=sub, claims={"email": email, "email_verified": True})
-        for sub, email in (("a", "a@agency.test"), ("b", "b@agency.test"), ("c", "c@other.test"))
-    ]
-    with oidc_provider_mock.run_server_in_thread(user_claims=people) as provider:
-        issuer = f"http://127.0.0.1:{provider.server_port}"
-        client = {"oidc_client_id": "ridelens", "oidc_client_secret": "for tests"}
-        with running(tmp_path, oidc_issuer=issuer, oidc_domains="agency.test", **client) as address:
-            visitor = visit(address)
-            # The provider's own page names a style sheet online, which is answered here.
-            visitor.context.route("https://**", lambda route: route.fulfill(body=""))
-            (tmp_path / "trams.csv").write_bytes(survey_csv(60))
-            sign_in(visitor, "a").settle().upload(tmp_path / "trams.csv")
-            project = visitor.page.url.removeprefix(address)
-            visitor.context.clear_cookies()
-            assert "trams" in sign_in(visitor, "a").settle().text and "a@agency" in visitor.text
-            visitor.page.get_by_role("button", name="Sign out").click()
-            visitor.page.wait_for_url("**/sign-in")
-            assert "not yours" in sign_in(visitor, "b").settle().open(project).text
-            visitor.context.clear_cookies()
-            sign_in(visitor, "c").page.get_by_text("may not use this server").wait_for()
-            assert Client(address).get("/sign-in/done?code=1&state=2").status_code == 401
-            assert Client(address).post("/upload", data=b"a").status_code == 401
-    expected = ("outside request: https://cdn", "Failed to load resource", "Failed to find a valid")
-    visitor.faults[:] = [fault for fault in visitor.faults if not fault.startswith(expected)]
+    client = {"oidc_client_id": "ridelens", "oidc_client_secret": "for-tests"}
+    with running(tmp_path, oidc_issuer=issuer, oidc_domains="agency.test", **client) as address:
+        visitor = visit(address)
+        # The provider's own page names a style sheet online, which is answered here instead.
+        visitor.context.route("https://**", lambda route: route.fulfill(body=""))
+        (tmp_path / "trams.csv").write_bytes(survey_csv(60))
+        sign_in("a").settle().upload(tmp_path / "trams.csv")
+        project = visitor.page.url.removeprefix(address)
+        visitor.context.clear_cookies()
+        assert "trams" in sign_in("a").settle().text and "a@agency" in visitor.text
+        visitor.page.get_by_role("button", name="Sign out").click()
+        visitor.page.wait_for_url("**/sign-in")
+        assert "not yours" in sign_in("b").settle().open(project).text
+        visitor.context.clear_cookies()
+        sign_in("c").page.get_by_text("may not use this server").wait_for()
+        assert Client(address).get("/sign-in/done?code=1&state=2").status_code == 401
+        assert Client(address).post("/upload", data=b"a").status_code == 401
+    expected = r"outside request: .*pico|status of 403"
+    visitor.faults[:] = [fault for fault in visitor.faults if not re.search(expected, fault)]
 
 
 def test_a_job_shows_progress_cancels_and_ends_after_the_server_is_killed(visit, tmp_path):

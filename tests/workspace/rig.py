@@ -1,6 +1,10 @@
 """What the tests of a running server share."""
 
+import os
 import shutil
+import signal
+import socket
+import subprocess
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -35,6 +39,35 @@ class Gates:
         """The living processes that have begun the job of this name."""
         ids = (int(path.name.split(".")[1]) for path in self.folder.glob(f"{name}.*.started"))
         return [psutil.Process(pid) for pid in ids if is_alive(pid)]
+
+
+class Service:
+    """A program of the test's own, which it can stop and start again."""
+
+    def __init__(self, command, ready=lambda: True, stop=signal.SIGKILL, **options):
+        self.command, self.ready, self.signal, self.options = command, ready, stop, options
+
+    def start(self):
+        self.process = subprocess.Popen(
+            self.command, start_new_session=True, stdout=subprocess.DEVNULL, **self.options
+        )
+        until(self.ready)
+        return self
+
+    def stop(self):
+        with suppress(ProcessLookupError):
+            os.killpg(self.process.pid, self.signal)
+        self.process.wait()
+
+    __enter__ = start
+
+    def __exit__(self, *_error):
+        self.stop()
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def is_alive(pid):

@@ -6,7 +6,7 @@ import signal
 import subprocess
 import sys
 import tempfile
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -15,35 +15,20 @@ import pytest
 
 from tests.client import Client
 from tests.support import free_port, running, tool
-from tests.workspace.rig import Gates, is_alive, paced_app, start_job, survey_csv, until
+from tests.workspace.rig import (
+    Gates,
+    Service,
+    is_alive,
+    is_listening,
+    paced_app,
+    start_job,
+    survey_csv,
+    until,
+)
 
 TOKEN = "a token for tests"
 GUNICORN = [sys.executable, "-m", "gunicorn", "--bind", "127.0.0.1:{port}", "--threads", "4"]
 GUNICORN += ["--no-control-socket", "app:server"]
-
-
-class Service:
-    """A program of the test's own, which it can stop and start again."""
-
-    def __init__(self, command, ready=lambda: True, stop=signal.SIGKILL, **options):
-        self.command, self.ready, self.signal, self.options = command, ready, stop, options
-
-    def start(self):
-        self.process = subprocess.Popen(
-            self.command, start_new_session=True, stdout=subprocess.DEVNULL, **self.options
-        )
-        until(self.ready)
-        return self
-
-    def stop(self):
-        with suppress(ProcessLookupError):
-            os.killpg(self.process.pid, self.signal)
-        self.process.wait()
-
-    __enter__ = start
-
-    def __exit__(self, *_error):
-        self.stop()
 
 
 def succeeds(*command):
@@ -71,8 +56,7 @@ def postgresql(port):
 def redis(port, folder):
     program = tool("Install Redis", "redis-server")
     command = [program, "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
-    ready = succeeds("redis-cli", "-h", "127.0.0.1", "-p", str(port), "ping")
-    return Service(command, ready, cwd=folder)
+    return Service(command, lambda: is_listening(port), cwd=folder)
 
 
 @pytest.fixture(scope="module")
