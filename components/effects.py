@@ -41,14 +41,19 @@ def effects_sentence(effects: pd.DataFrame, category: str = SATISFIED) -> str:
         return f"Nothing here clearly goes with the chance of {_outcome(category)}."
     row = clear.iloc[clear[["conf_low", "conf_high"]].abs().min(axis=1).argmax()]
     low, high = sorted(np.abs([row.conf_low, row.conf_high]))
-    size = (
-        f"a chance of {_outcome(category)} that is {words.points(abs(row.estimate))} points "
-        f"{'higher' if row.estimate > 0 else 'lower'}"
-    )
-    bounds = words.interval(low, high, words.points)
+    size, bounds = words.points(abs(row.estimate)), words.interval(low, high, words.points)
     if pd.isna(row.level):
-        return f"{_change(row).capitalize()} on “{row.label}” goes with {size} ({bounds})."
-    return f"“{row.level}” ({row.label}) goes with {size} than “{row.baseline}” ({bounds})."
+        return (
+            f"{_change(row).capitalize()} on “{row.label}” goes with a chance of "
+            f"{_outcome(category)} that is {size} points "
+            f"{'higher' if row.estimate > 0 else 'lower'} ({bounds})."
+        )
+    event = "be satisfied" if category == SATISFIED else f"answer “{category}”"
+    return (
+        f"Riders with “{row.level}” for “{row.label}” are {size} points "
+        f"{'more' if row.estimate > 0 else 'less'} likely to {event} than those with "
+        f"“{row.baseline}” ({bounds})."
+    )
 
 
 def effects_chart(effects: pd.DataFrame, category: str = SATISFIED) -> go.Figure:
@@ -134,7 +139,7 @@ def profiles_chart(comparison: ProfileComparison) -> go.Figure:
     shares = comparison.shares[comparison.shares["term"] != SATISFIED]
     levels, lines = shares["term"][shares["group"] == 0], []
     for group, rows in shares.groupby("group"):
-        name = f"{LETTERS[group]}: {comparison.labels[group]}"
+        name = f"({LETTERS[group]}) {comparison.labels[group]}"
         nudge = 0.04 * (group - (len(comparison.labels) - 1) / 2)  # so that intervals do not hide
         lines.append(
             go.Scatter(
@@ -154,7 +159,7 @@ def profiles_chart(comparison: ProfileComparison) -> go.Figure:
 def profiles_table(comparison: ProfileComparison) -> Table:
     shares = comparison.shares
     table = shares.assign(
-        group=[f"{LETTERS[group]}: {comparison.labels[group]}" for group in shares["group"]],
+        group=[f"({LETTERS[group]}) {comparison.labels[group]}" for group in shares["group"]],
         term=shares["term"].map(category_name),
     )
     columns: dict[str, Column] = {
@@ -191,7 +196,7 @@ def _with_intervals(rows: pd.DataFrame, name: str, write: Any, colour: str) -> d
 
 def _change(row: Any) -> str:
     if not pd.isna(row.level):
-        return f"{row.level} rather than {row.baseline}"
+        return f"{row.level} vs {row.baseline}"
     return "one point higher" if row.rating else f"a rise of {row.unit:,.10g}"
 
 

@@ -11,7 +11,7 @@ from analytics.results import MINIMUM_BASE
 
 from . import figures, words
 from .tables import Column, Table
-from .theme import DIVERGING, GRID
+from .theme import DIVERGING
 
 MOST_SHOWN = 30
 NAMED_COLUMNS = 8
@@ -74,20 +74,25 @@ def critical_table(critical: CriticalGroups) -> Table:
 
 
 def standing_sentence(comparison: GroupComparison) -> str:
-    groups = comparison.groups
-    if not groups["below"].any():
-        pairs = words.plural(len(comparison.pairs), "pair")
-        return f"No group clearly rates lower than another, allowing for the {pairs} compared."
-    critical = groups[groups["below"] > 0].iloc[0]
+    groups, critical = comparison.groups, comparison.critical
+    if critical is None:
+        opening = "With the other attributes equal, no" if comparison.held_equal else "No"
+        return f"{opening} group clearly rates lower than another."
     others, below = len(groups) - 1, critical["below"]
     beaten = f"{below} of the {others} other groups"
     if below == others:
         beaten = f"all {others} other groups" if others > 1 else f"“{groups['term'].iloc[1]}”"
     return (
-        f"“{critical['term']}” is the critical group: it rates clearly lower than {beaten}. "
-        f"{words.percent(critical['observed'], 0)} of its {words.count(critical['base'])} "
-        "respondents are satisfied."
+        f"“{critical.term}” is the critical group, with {words.percent(critical.observed, 0)} "
+        f"satisfied (base {words.count(critical['base'])}). It rates clearly lower than {beaten}."
     )
+
+
+def as_given_sentence(comparison: GroupComparison, given: GroupComparison) -> str | None:
+    """What the ratings as given say, where holding other attributes equal changes the verdict."""
+    if given.critical is None or given.critical["term"] == _name(comparison.critical):
+        return None
+    return f"As given, with nothing held equal: {standing_sentence(given)}"
 
 
 def basis_sentence(comparison: GroupComparison) -> str:
@@ -99,9 +104,9 @@ def basis_sentence(comparison: GroupComparison) -> str:
     return f"{compared} compared" + (f", holding equal {words.listing(held)}." if held else ".")
 
 
-def shown_groups(comparison: GroupComparison) -> np.ndarray:
-    """All groups, or the lowest two thirds and the highest third of what a heatmap can hold."""
-    every = np.arange(len(comparison.groups))
+def shown_groups(groups: pd.DataFrame) -> np.ndarray:
+    """Of groups in order, as many as a chart can hold: two thirds lowest, one third highest."""
+    every = np.arange(len(groups))
     if len(every) <= MOST_SHOWN:
         return every
     return np.concatenate([every[: 2 * MOST_SHOWN // 3], every[-MOST_SHOWN // 3 :]])
@@ -109,7 +114,7 @@ def shown_groups(comparison: GroupComparison) -> np.ndarray:
 
 def superiority_heatmap(comparison: GroupComparison) -> go.Figure:
     """Row against column, lowest first. Cell (x, y) is the pair of ``shown_groups`` y and x."""
-    shown, names = shown_groups(comparison), comparison.groups["term"].tolist()
+    shown, names = shown_groups(comparison.groups), comparison.groups["term"].tolist()
     gamma, low, high, p_value = (table[np.ix_(shown, shown)] for table in _squares(comparison))
     clear = p_value < 0.05
     # A clear difference is never as pale as an unclear one, however small it is.
@@ -149,8 +154,8 @@ def superiority_heatmap(comparison: GroupComparison) -> go.Figure:
     columns = [str(group + 1) if numbered else figures.label(names[group], 16) for group in shown]
     across = {"tickvals": list(places), "ticktext": columns, "side": "top", "tickangle": 0}
     layout = figures.rows_layout(rows, 24 if len(shown) > 16 else 42, 70)
-    plain = {"showgrid": False, "zeroline": False, "linecolor": GRID}
-    return go.Figure(heatmap, layout | {"xaxis": across | plain})
+    plain = {"showgrid": False, "zeroline": False, "ticks": ""}
+    return go.Figure(heatmap, layout | {"xaxis": across | plain, "yaxis": layout["yaxis"] | plain})
 
 
 def pair_sentence(comparison: GroupComparison, first: int, second: int) -> str:
@@ -195,7 +200,7 @@ def groups_table(comparison: GroupComparison) -> Table:
 
 def pairs_table(comparison: GroupComparison) -> Table:
     """The pairs of the heatmap."""
-    names, shown = comparison.groups["term"].to_numpy(), shown_groups(comparison)
+    names, shown = comparison.groups["term"].to_numpy(), shown_groups(comparison.groups)
     pairs = comparison.pairs[comparison.pairs[["first", "second"]].isin(shown).all(axis=1)]
     named = pairs.assign(first=names[pairs["first"]], second=names[pairs["second"]])
     sides: dict[str, Column] = {"first": "Group", "second": "Over"}
@@ -211,6 +216,10 @@ def _squares(comparison: GroupComparison) -> np.ndarray:
     squares[:, pairs["first"], pairs["second"]] = gamma, low, high, p_value
     squares[:, pairs["second"], pairs["first"]] = 1 - gamma, 1 - high, 1 - low, p_value
     return squares
+
+
+def _name(group: pd.Series | None) -> str | None:
+    return None if group is None else group["term"]
 
 
 def _whole_points(difference: float) -> str:

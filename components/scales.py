@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 from analytics.irt import MODEL_NAMES, Scale, ScoreComparison
 
 from . import figures, words
+from .groups import shown_groups
 from .tables import Table
 from .theme import GOOD, INK, MUTED, rating_colours
 
@@ -23,8 +24,12 @@ def scale_sentence(scale: Scale) -> str:
     )
     if scale.model == "pcm":
         return sentence
-    slopes = scale.coefficients.query("term == 'a'").sort_values("estimate", key=abs)["label"]
-    return f"{sentence} “{slopes.iloc[-1]}” says most about them, and “{slopes.iloc[0]}” least."
+    slopes = scale.coefficients.query("term == 'a'").sort_values("estimate", key=abs)
+    least, most = slopes.iloc[0], slopes.iloc[-1]
+    # The extremes of many estimates lie apart by chance, so their intervals must not even touch.
+    if abs(most.estimate) - abs(least.estimate) < 2.5 * (most.std_error + least.std_error):
+        return f"{sentence} No item clearly says more about them than another."
+    return f"{sentence} “{most.label}” says most about them, and “{least.label}” least."
 
 
 def scale_basis(scale: Scale) -> str:
@@ -95,7 +100,7 @@ def information_sentence(scale: Scale) -> str:
 
 
 def information_chart(scale: Scale, item: str) -> go.Figure:
-    """Each item's information, with one picked out, under that of the whole scale."""
+    """Each item's information, with one picked out. Their mean reads as the sum on the right."""
     curves = scale.information(_traits(scale))
 
     def line(values: object, name: str, colour: str, width: float, listed: bool) -> go.Scatter:
@@ -110,13 +115,17 @@ def information_chart(scale: Scale, item: str) -> go.Figure:
         )
 
     lines = [line(curves[i.name], i.label, MUTED, 0.7, False) for i in scale.items]
-    lines.append(line(curves.sum(axis=1), "All items together", INK, 3, True))
+    whole = line(curves.sum(axis=1), "All items together (right)", INK, 3, True)
+    lines.append(whole.update(yaxis="y2"))
     lines.append(line(curves[item], scale.sample.codebook[item].label, GOOD, 3, True))
-    axes = {
+    top = 1.05 * curves.to_numpy().max()
+    together = {"overlaying": "y", "side": "right", "showgrid": False, "tickmode": "auto"}
+    layout = {
         "xaxis": {"title": TRAIT_AXIS},
-        "yaxis": {"title": "Information", "rangemode": "tozero"},
+        "yaxis": {"title": "Information of one item", "range": [0, top]},
+        "yaxis2": together | {"range": [0, top * len(scale.items)]},
     }
-    return go.Figure(lines, axes | {"height": 380})
+    return go.Figure(lines, layout | {"height": 380})
 
 
 def scores_sentence(comparison: ScoreComparison) -> str:
@@ -127,14 +136,14 @@ def scores_sentence(comparison: ScoreComparison) -> str:
     group = clear.iloc[0 if below else -1]
     size = sorted(abs(group[end]) for end in ("conf_low", "conf_high"))
     return (
-        f"“{group['term']}” is the {'lowest' if below else 'highest'} of the groups that clearly "
-        f"differ: {words.number(abs(group['estimate']))} standard deviations "
+        f"“{group['term']}” clearly stands out, at "
+        f"{words.number(abs(group['estimate']))} standard deviations "
         f"{'below' if below else 'above'} the average respondent ({words.interval(*size)})."
     )
 
 
 def scores_chart(comparison: ScoreComparison) -> go.Figure:
-    groups = comparison.groups
+    groups = comparison.groups.iloc[shown_groups(comparison.groups)]
     title = "Standard deviations from the average respondent"
     return figures.estimates_chart(groups["term"].tolist(), groups, title, bars=False)
 

@@ -90,11 +90,14 @@ def show_profile(view: View, by: list[str], basis: Basis, key: str) -> Any:
 @panel("groups-result", *SETTINGS[:-1], Input(HELD, "value"))
 def show_groups(view: View, *settings: Any) -> Any:
     comparison = _comparison(view, *settings)
-    total, shown = len(comparison.groups), len(groups.shown_groups(comparison))
+    total, shown = len(comparison.groups), len(groups.shown_groups(comparison.groups))
     names = {str(group): name for group, name in enumerate(comparison.groups["term"])}
+    given = compare_groups(view.sample, comparison.by, "observed")
+    otherwise = groups.as_given_sentence(comparison, given)
     heatmap = blocks.card(
         view.sample.outcome.question.label,
         blocks.lead(groups.standing_sentence(comparison)),
+        blocks.notice(otherwise) if otherwise else None,
         blocks.findings(comparison.findings),
         blocks.chart(groups.superiority_heatmap(comparison), id="groups-heatmap"),
         blocks.note(
@@ -133,7 +136,7 @@ def show_groups(view: View, *settings: Any) -> Any:
     *SETTINGS,
 )
 def choose_pair(view: View, click: dict[str, Any], *settings: Any) -> list[str]:
-    shown = groups.shown_groups(_comparison(view, *settings))
+    shown = groups.shown_groups(_comparison(view, *settings).groups)
     return [str(shown[click["points"][0][axis]]) for axis in "yx"]
 
 

@@ -98,7 +98,7 @@ def show_groups(view: View, by: str | None, title: str, own: list[str], model: M
 @action(Output("scales-file", "data"), Input("scales-scores", "n_clicks"), *CHOSEN)
 def download_scores(view: View, _clicks: int, *settings: Any) -> Any:
     scores = _scale(view, *settings).scores.round(4)
-    rows = np.arange(1, len(view.survey) + 1)[view.sample.rows]
+    rows = np.arange(1, len(view.survey.answers) + 1)[view.survey.kept][view.sample.rows]
     scores.insert(0, "respondent (row of answers)", rows)
     return dcc.send_bytes(csv_bytes(scores), "Scores.csv")
 

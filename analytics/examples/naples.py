@@ -14,7 +14,7 @@ from . import Example
 
 SCALE = ("Very unsatisfied", "Unsatisfied", "Neither", "Satisfied", "Very satisfied")
 INCOME_SHARES = (0.05, 0.07, 0.12, 0.20, 0.17, 0.14, 0.11, 0.07, 0.04, 0.03)
-HAVE_ALTERNATIVE, ON_LOCAL_TRAIN = 0.44, 0.22
+HAVE_ALTERNATIVE, ON_LOCAL_TRAIN = 0.45, 0.27
 
 MODEL_4 = Published(
     source="Model (4) of “Modelling consumer perceptions of service quality for urban public "

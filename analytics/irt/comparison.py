@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..ordinal.groups import form_groups
+from ..progress import report_progress
 from ..results import Finding, holm, tidy
 from ..survey import Sample, analysis
 from .fitting import fit_scale
@@ -37,6 +38,7 @@ def compare_scores(
     everyone = weights.values @ reliability
     means, errors = [], []
     for group in range(len(groups.labels)):
+        report_progress(group / len(groups.labels), "Comparing groups")
         member = groups.codes == group
         total = weights.values @ (reliability * member)
         means.append(weights.values @ (score * member) / total)

@@ -2,24 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import count
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..newton import Evaluation, maximise
-from ..progress import report_progress
 from ..results import MINIMUM_BASE, Z95, Codes, Finding, Floats, SurveyError, tidy
 from ..survey import Data, Question, Sample, WeightKind, Weights, analysis, as_sample
 from .items import FAMILIES, MODEL_NAMES, Model
 from .likelihood import Likelihood
 from .scale import Item, Scale, answer_patterns
+from .search import STEEPEST, climb
 
 FEWEST_ITEMS, MOST_ITEMS, MOST_ANSWERS = 3, 80, 21
-STEEPEST = 15.0
-"""Beyond this slope an item is the trait itself, and the likelihood has no maximum."""
-PILOT = 20_000
 
 
 def fit_irt(
@@ -88,11 +83,12 @@ def fit_scale(sample: Sample, items: tuple[str, ...], model: Model = "graded") -
         tie[slopes, 0] = 1
         tie = np.delete(tie, slopes[1:], axis=1)
 
-    parameters, loglik, information = _climb(likelihood, tie)
+    optimum = climb(likelihood, tie)
+    parameters, loglik = tie @ optimum.parameters, optimum.loglik
     if parameters[slopes].sum() < 0:  # the trait's direction is arbitrary: make high mean good
         parameters[slopes] *= -1
-        information = tie.T @ likelihood.information(parameters) @ tie
-    _require_maximum(used, parameters[slopes], information)
+    information = tie.T @ likelihood.information(parameters) @ tie
+    _require_maximum(used, parameters[slopes], information, optimum.converged)
     covariance = np.linalg.inv(information)
     penalty = float(len(covariance))
     if weights.sampling:
@@ -148,39 +144,9 @@ def _rating(question: Question) -> Question:
     return question
 
 
-def _climb(likelihood: Likelihood, tie: Floats) -> tuple[Floats, float, Floats]:
-    """The maximum, its log-likelihood and its information in the free parameters."""
-    slopes = [span.start for span in likelihood.spans]
-    total, steps = float(likelihood.weights.sum()), count()
-
-    def curvature(free: Floats) -> Floats:
-        return tie.T @ likelihood.information(tie @ free) @ tie
-
-    def objective(free: Floats) -> Evaluation:
-        report_progress(1 - 0.8 ** next(steps), "Fitting the scale")
-        parameters = tie @ free
-        if not likelihood.allows(parameters) or np.abs(parameters[slopes]).max() > STEEPEST:
-            return -np.inf, free, tie
-        loglik, gradient = likelihood.gradient(parameters)
-        return loglik, gradient @ tie, curvature(free) if guide is None else guide
-
-    start, guide = likelihood.start() @ tie / tie.sum(axis=0), None
-    if (stride := len(likelihood.patterns) // PILOT) > 1:
-        # The information costs several gradients. That of some of the patterns steers as well.
-        some = np.random.default_rng(0).permutation(len(likelihood.patterns))[::stride]
-        weights = likelihood.weights[some] * total / likelihood.weights[some].sum()
-        pilot = replace(likelihood, patterns=likelihood.patterns[some], weights=weights)
-        if all(counts.min() >= 20 * stride for counts in likelihood.counts(weighted=False)):
-            rough, _, guide = _climb(pilot, tie)
-            start = rough @ tie / tie.sum(axis=0)
-    optimum = maximise(objective, start, 1e-4, reach=0.05, steps=40)
-    if guide is not None and not optimum.converged:
-        guide = None
-        optimum = maximise(objective, optimum.parameters, 1e-4, reach=0.05, steps=40)
-    return tie @ optimum.parameters, optimum.loglik, curvature(optimum.parameters)
-
-
-def _require_maximum(items: tuple[Item, ...], slopes: Floats, information: Floats) -> None:
+def _require_maximum(
+    items: tuple[Item, ...], slopes: Floats, information: Floats, converged: bool
+) -> None:
     steep = [item.label for item, a in zip(items, slopes, strict=True) if abs(a) > 0.8 * STEEPEST]
     if steep:
         raise SurveyError(
@@ -188,7 +154,7 @@ def _require_maximum(items: tuple[Item, ...], slopes: Floats, information: Float
             "trait, as when two items repeat each other. Leave one out, add items, or use the "
             "partial credit model."
         )
-    if np.linalg.eigvalsh(information)[0] <= 1e-9 * np.abs(information).max():
+    if not converged or np.linalg.eigvalsh(information)[0] <= 1e-7 * np.abs(information).max():
         raise SurveyError(
             "These items do not settle on one trait: too few respondents answered them together, "
             "or the answers are unrelated. Choose items from one grid, or widen the filter."

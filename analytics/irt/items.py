@@ -5,10 +5,11 @@ logits u_s = a theta + d_s, held as an array of traits by steps.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, Protocol
 
 import numpy as np
-from scipy.special import expit, log_expit, log_softmax, logit
+from scipy.special import expit, log_expit, logit
 
 from ..results import Floats
 
@@ -46,14 +47,17 @@ class Graded:
         return bool((np.diff(intercepts) < -1e-9).all())
 
     def log_probabilities(self, logits: Floats) -> Floats:
-        bounds = np.pad(logits.T, ((1, 1), (0, 0)), constant_values=(np.inf, -np.inf))
-        upper, lower = bounds[:-1], bounds[1:]
-        # expit(upper) - expit(lower) as a product, which does not cancel in the tails
-        return log_expit(upper) + log_expit(-lower) + np.log(-np.expm1(lower - upper))
+        # expit(u) - expit(v) = expit(u) expit(-v) (1 - exp(v - u)), which does not cancel
+        reached = log_expit(logits.T)
+        found = np.zeros((len(reached) + 1, len(logits)))
+        found[1:] += reached
+        found[:-1] += reached - logits.T
+        found[1:-1] += np.log(-np.expm1(np.diff(logits[0])))[:, None]
+        return found
 
     def gradients(self, logits: Floats) -> Floats:
         steps = np.arange(logits.shape[1])
-        log_density = (log_expit(logits) + log_expit(-logits)).T
+        log_density = (2 * log_expit(logits) - logits).T
         log_chance = self.log_probabilities(logits)
         gradients = np.zeros((len(steps) + 1, *logits.shape))
         gradients[steps + 1, :, steps] = np.exp(log_density - log_chance[1:])
@@ -76,10 +80,11 @@ class PartialCredit:
         return True
 
     def log_probabilities(self, logits: Floats) -> Floats:
-        return log_softmax(np.pad(np.cumsum(logits.T, axis=0), ((1, 0), (0, 0))), axis=0)
+        sums = _passed(logits) @ logits.T
+        return sums - np.logaddexp.reduce(sums, axis=0)
 
     def gradients(self, logits: Floats) -> Floats:
-        passed = np.tri(logits.shape[1] + 1, logits.shape[1], -1)
+        passed = _passed(logits)
         return passed[:, None, :] - np.exp(self.log_probabilities(logits)).T @ passed
 
     def information(self, logits: Floats, counts: Floats) -> Floats:
@@ -102,13 +107,15 @@ class ItemCurves:
     parameters: Floats
     traits: Floats
 
-    @property
+    @cached_property
     def logits(self) -> Floats:
         return self.parameters[0] * self.traits[:, None] + self.parameters[1:]
 
+    @cached_property
     def log_probabilities(self) -> Floats:
         return self.family.log_probabilities(self.logits)
 
+    @cached_property
     def scores(self) -> Floats:
         """Gradients of the log-probabilities in the parameters: answers by traits by parameters."""
         by_step = self.family.gradients(self.logits)
@@ -126,7 +133,12 @@ class ItemCurves:
     def trait_information(self) -> Floats:
         """Fisher's information about the trait: sum_k P_k'(theta)^2 / P_k(theta)."""
         slopes = self.parameters[0] * self.family.gradients(self.logits).sum(axis=2)
-        return (np.exp(self.log_probabilities()) * slopes**2).sum(axis=0)
+        return (np.exp(self.log_probabilities) * slopes**2).sum(axis=0)
+
+
+def _passed(logits: Floats) -> Floats:
+    """Answers by steps: 1 where the answer lies at or beyond the step."""
+    return np.tri(logits.shape[1] + 1, logits.shape[1], -1)
 
 
 def _outer(counts: Floats, gradients: Floats) -> Floats:

@@ -10,7 +10,7 @@ from scipy import sparse
 from ..results import Codes, Floats
 from .items import Family, ItemCurves
 
-BLOCK = 8192
+BLOCK = 2048
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +38,7 @@ class Likelihood:
     @cached_property
     def nodes(self) -> Floats:
         # More items make a narrower posterior, which needs a finer grid.
-        spacing = min(0.2, 0.7 / np.sqrt(len(self.sizes)))
+        spacing = min(0.25, 0.9 / np.sqrt(len(self.sizes)))
         return np.linspace(-6, 6, round(12 / spacing) + 1)
 
     @cached_property
@@ -47,43 +47,42 @@ class Likelihood:
         ends = np.cumsum(self.sizes)
         return [slice(end - size, end) for end, size in zip(ends, self.sizes, strict=True)]
 
-    def counts(self, weighted: bool = True) -> list[Floats]:
-        """For each item, the weight or the number of the patterns with each answer."""
-        weights = self.weights if weighted else None
-        return [
-            np.bincount(answers + 1, weights, size + 1)[1:].astype(float)
-            for answers, size in zip(self.patterns.T, self.sizes, strict=True)
-        ]
-
     def start(self) -> Floats:
-        return np.concatenate([[1, *self.family.start(counts)] for counts in self.counts()])
+        counts = (np.bincount(answers + 1, self.weights)[1:] for answers in self.patterns.T)
+        return np.concatenate([[1, *self.family.start(c.astype(float))] for c in counts])
 
     def allows(self, parameters: Floats) -> bool:
         return all(self.family.allows(parameters[span][1:]) for span in self.spans)
 
     def gradient(self, parameters: Floats) -> tuple[float, Floats]:
         """The log-likelihood and its gradient."""
+        items = self._items(parameters)
         loglik, counts = 0.0, np.zeros((len(parameters), len(self.nodes)))
-        for block in self._blocks(parameters):
+        for block in self._blocks(items):
             weights = self.weights[block.rows]
             loglik += float(weights @ block.loglik)
             counts += block.chosen.T @ (block.posterior * weights[:, None])
         parts = [
-            np.tensordot(counts[span], item.scores(), 2)
-            for span, item in zip(self.spans, self._items(parameters), strict=True)
+            np.tensordot(counts[span], item.scores, 2)
+            for span, item in zip(self.spans, items, strict=True)
         ]
         return loglik, np.concatenate(parts)
 
     def information(self, parameters: Floats) -> Floats:
         """The observed information by Louis's identity: complete minus missing."""
         items = self._items(parameters)
-        scores = [item.scores() for item in items]
+        scores = [item.scores for item in items]
         total = np.zeros((len(parameters), len(parameters)))
         # For each answer: its expected count at each node, jointly with each answer to a later item
-        pairs = [np.zeros((n, len(parameters) - s.start, len(self.nodes))) for n, s in self._each]
-        for block in self._blocks(parameters):
+        pairs = [
+            np.zeros((size, len(parameters) - span.start, len(self.nodes)))
+            for size, span in zip(self.sizes, self.spans, strict=True)
+        ]
+        for block in self._blocks(items):
             weights = self.weights[block.rows, None]
-            weighted, chosen = block.posterior * weights, block.chosen.toarray()
+            # Single precision halves the costliest step, and is ample within a block.
+            weighted = (block.posterior * weights).astype(np.float32)
+            chosen = block.chosen.astype(np.float32).toarray()
             for item, answer, rows in self._givers(block):
                 span = self.spans[item]
                 pairs[item][answer] += chosen[rows, span.start :].T @ weighted[rows]
@@ -100,24 +99,22 @@ class Likelihood:
 
     def scores(self, parameters: Floats) -> Iterator[tuple[slice, Floats]]:
         """The gradient of each pattern's own log-likelihood, a block at a time."""
-        scores = [item.scores() for item in self._items(parameters)]
-        return ((b.rows, self._pattern_scores(b, scores)) for b in self._blocks(parameters))
+        items = self._items(parameters)
+        scores = [item.scores for item in items]
+        return ((b.rows, self._pattern_scores(b, scores)) for b in self._blocks(items))
 
     def traits(self, parameters: Floats) -> tuple[Floats, Floats]:
         """The posterior mean and variance of the trait for each pattern."""
         powers = np.column_stack([self.nodes, self.nodes**2])
-        mean, square = np.vstack([b.posterior @ powers for b in self._blocks(parameters)]).T
+        blocks = self._blocks(self._items(parameters))
+        mean, square = np.vstack([block.posterior @ powers for block in blocks]).T
         return mean, square - mean**2
-
-    @property
-    def _each(self) -> Iterator[tuple[int, slice]]:
-        return zip(self.sizes, self.spans, strict=True)
 
     def _items(self, parameters: Floats) -> list[ItemCurves]:
         return [ItemCurves(self.family, parameters[span], self.nodes) for span in self.spans]
 
-    def _blocks(self, parameters: Floats) -> Iterator[Block]:
-        table = np.vstack([item.log_probabilities() for item in self._items(parameters)])
+    def _blocks(self, items: list[ItemCurves]) -> Iterator[Block]:
+        table = np.vstack([item.log_probabilities for item in items])
         prior = -(self.nodes**2) / 2
         prior -= np.log(np.exp(prior).sum())
         for start in range(0, len(self.patterns), BLOCK):
@@ -127,7 +124,7 @@ class Likelihood:
             joint += prior
             peak = joint.max(axis=1)
             joint -= peak[:, None]
-            np.exp(np.maximum(joint, -200, out=joint), out=joint)  # denormal numbers are slow
+            np.exp(np.maximum(joint, -60, out=joint), out=joint)  # denormal numbers are slow
             mass = joint.sum(axis=1)
             joint /= mass[:, None]
             yield Block(rows, chosen, joint, peak + np.log(mass))

@@ -63,7 +63,7 @@ class Scale:
 
     def category_curves(self, item: str, traits: ArrayLike) -> pd.DataFrame:
         """The chance of each answer (columns) at each value of the trait (rows)."""
-        chances = np.exp(self._curves(traits)[item].log_probabilities())
+        chances = np.exp(self._curves(traits)[item].log_probabilities)
         given = next(known.given for known in self.items if known.name == item)
         labels = [self.sample.codebook[item].labels[point] for point in given]
         return pd.DataFrame(chances.T, np.asarray(traits), labels)
@@ -77,7 +77,7 @@ class Scale:
     def scores(self) -> pd.DataFrame:
         """Each respondent's posterior mean (``score``) and ``sd``; NaN with no answer at all."""
         patterns, pattern = answer_patterns(self.sample, self.items)
-        rows = self.sample.survey.answers.index[self.sample.rows]
+        rows = self.sample.survey.column(self.items[0].name).index[self.sample.rows]
         return self._scored(patterns).take(pattern).set_axis(rows)
 
     def score(self, answers: pd.DataFrame | dict[str, Any]) -> pd.DataFrame:

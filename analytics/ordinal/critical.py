@@ -22,7 +22,7 @@ class CriticalGroups:
     tested: int
     """How many groups were large enough to look at."""
     attributes: tuple[str, ...]
-    """Those with such a group: the named groups' first, then by their least satisfied group."""
+    """Those with such a group: the named groups' first, then by their most unusual group."""
     of_items: bool
     """With no outcome, a rider's satisfaction is the share of the items they rated well."""
 
@@ -45,9 +45,7 @@ def critical_groups(sample: Sample) -> CriticalGroups:
     if not sum(map(len, tables)):
         return CriticalGroups(pd.DataFrame(), 0, (), of_items)
     table = pd.concat(tables, ignore_index=True).sort_values(["p_value", "difference"])
-    table = table.assign(corrected=holm(table["p_value"])).sort_values(
-        "difference", key=lambda gap: gap >= 0, kind="stable"
-    )
+    table["corrected"] = holm(table["p_value"])
     named: list[pd.DataFrame] = []
     remaining = satisfied
     for group in table.query("corrected < 0.05 and difference < 0").itertuples():

@@ -16,7 +16,7 @@ from ..survey import Sample, analysis
 from .distributions import categories
 from .fit import OrdinalFit, Profile
 from .fitting import fit_model
-from .population import Figures, Populations, parameters_of, rests_on_separation
+from .population import Figures, Populations, rests_on_separation
 from .profiles import describe_value, predictor_of, typical_values
 
 MOST_PROFILES = 48
@@ -100,10 +100,9 @@ def _effects(populations: Populations, predictor: Predictor, profile: Profile) -
     estimated = {f for columns in fit.design.columns.values() for c in columns for f in c.factors}
     if not predictor.is_factor:
         if (name, None) in estimated:
-            own = parameters_of(fit, lambda column: column.factors == ((name, None),))
-            separated = fit.separated[own].any() or rests_on_separation(fit, profile)
+            separated = rests_on_separation(fit, {name: 0, **profile})
             slope = populations.setting(profile, name).slope(profile, name)
-            yield Effect(name, predictor, None, slope, bool(separated))
+            yield Effect(name, predictor, None, slope, separated)
         return
     population = populations.setting({*profile, name})
     baseline = {**profile, name: predictor.levels[predictor.baseline]}
@@ -113,7 +112,7 @@ def _effects(populations: Populations, predictor: Predictor, profile: Profile) -
             changed = {**profile, name: level}
             after = population.shares(changed)
             difference = (after[0] - before[0], after[1] - before[1])
-            separated = rests_on_separation(fit, changed)
+            separated = rests_on_separation(fit, changed) or rests_on_separation(fit, baseline)
             yield Effect(f"{name}[{level}]", predictor, level, difference, separated)
 
 

@@ -40,6 +40,12 @@ class GroupComparison:
     """Gamma of each ``first`` group over each higher ``second``, with Holm-corrected p-values."""
     findings: tuple[Finding, ...]
 
+    @property
+    def critical(self) -> pd.Series | None:
+        """The lowest group that is clearly below another."""
+        clear = self.groups[self.groups["below"] > 0]
+        return None if clear.empty else clear.iloc[0]
+
 
 @analysis(effort=2)
 def default_grouping(sample: Sample) -> tuple[str, ...]:
@@ -76,6 +82,8 @@ def compare_groups(
         pairs = rated_pairs(observed)
     else:
         fit = fit_model(sample, spec or groups_spec(sample, by))
+        if absent := [sample.codebook[n].label for n in by if n not in fit.design.predictors]:
+            raise SurveyError(f"“{absent[0]}” is not in this model. Choose another of either.")
         profiles = [{**(at or {}), **own} for own in _profiles(fit, by, grouping)]
         distributions = Distributions.predicted(fit, profiles)
         every = np.triu_indices(len(profiles), 1)

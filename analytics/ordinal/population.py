@@ -148,15 +148,19 @@ def parameters_of(fit: OrdinalFit, wanted: Callable[[Column], bool]) -> Mask:
 
 def rests_on_separation(fit: OrdinalFit, profile: Profile) -> bool:
     """Whether a profile chooses something that has no finite estimate, and so no interval."""
-    if not fit.separated.any():
-        return False
-    predictors = fit.design.predictors
-    levels = {(n, int(predictors[n].encode(value))) for n, value in profile.items()}
-    chosen = levels | {(name, None) for name in profile}
-    own = parameters_of(fit, lambda column: bool(column.factors) and chosen >= set(column.factors))
-    baseline = any(predictors[n].is_factor and i == predictors[n].baseline for n, i in levels)
-    own[fit.form.slices["thresholds"]] = baseline
-    return bool(fit.separated[own].any())
+    return bool(fit.separated.any()) and any(_separated(fit, *pair) for pair in profile.items())
+
+
+def _separated(fit: OrdinalFit, name: str, value: object) -> bool:
+    predictor = fit.design.predictors[name]
+    level = int(predictor.encode(value)) if predictor.is_factor else None
+    if level != predictor.baseline:
+        return bool(
+            fit.separated[parameters_of(fit, lambda c: c.factors == ((name, level),))].any()
+        )
+    # A baseline has no column. When it is the separated one, all the rest move away from it.
+    rest = parameters_of(fit, lambda column: column.predictor == name)
+    return bool(fit.separated[rest].all() and fit.separated[fit.form.slices["thresholds"]].any())
 
 
 def _reads(column: Column, names: Collection[str]) -> bool:

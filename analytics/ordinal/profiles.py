@@ -49,11 +49,13 @@ def compare_profiles(
 
 @analysis(effort=3)
 def profile_choices(sample: Sample, spec: ModelSpec) -> dict[str, dict[str, str | float]]:
-    """For each predictor, the values that a profile is offered, by their words."""
+    """For each predictor, the values on offer, by their words. Rare levels are not."""
     fit = fit_model(sample, spec)
+    offered = {name: _offered(fit, name) for name in fit.design.predictors}
     return {
-        name: {_value_words(fit, name, value): value for value in _offered(fit, name)}
-        for name in fit.design.predictors
+        name: {_value_words(fit, name, value): value for value in values}
+        for name, values in offered.items()
+        if values
     }
 
 
@@ -84,7 +86,9 @@ def predictor_of(fit: OrdinalFit, name: str) -> Predictor:
 def _offered(fit: OrdinalFit, name: str) -> list[str | float]:
     predictor = fit.design.predictors[name]
     values, counts = _tally(fit, predictor)
-    if predictor.is_factor or len(values) <= MOST_VALUES:
+    if predictor.is_factor:
+        return [level for level, base in zip(values, counts, strict=True) if base >= MINIMUM_BASE]
+    if len(values) <= MOST_VALUES:
         return values
     return list(dict.fromkeys(_quantile(values, counts, q) for q in np.linspace(0, 1, 11)))
 
