@@ -60,6 +60,7 @@ PARTS = {
     40,
     "How is each part doing, and what if?",
     shared=True,
+    needs_respondents=False,
 )
 def layout(view: View) -> Any:
     if view.shared:

@@ -3,7 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from analytics import read_survey
 from analytics.survey import Codebook, Level, Question, Sample, Selection, Survey
+from workspace.archive import write_project_file
+from workspace.projects import create_project
 
 EFFECTS = (0.9, 0.5, 0.25, 0.0)
 CUTS = (-3.0, -1.5, 0.0, 2.0)
@@ -36,3 +39,14 @@ def rated(riders, seed, effects=EFFECTS, cuts=CUTS, skipped=0.2, weight_scale=1)
     )
     codebook = Codebook(questions=questions, outcome="overall", weight="weight")
     return Sample(Survey(answers, codebook), Selection.default_for(codebook))
+
+
+def sfo(path):
+    survey = read_survey(path).confirm()
+    return Survey(survey.answers, survey.codebook.replace(outcome="Q7ALL", weight="WEIGHT"))
+
+
+def project_file(survey, path, documents=None):
+    """The survey as a file that opens with nothing to confirm. It uses RIDELENS_HOME."""
+    write_project_file(create_project("maker", path.stem, survey, documents=documents or {}), path)
+    return path
