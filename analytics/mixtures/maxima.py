@@ -7,6 +7,7 @@ peaks of a coarse grid and from every model it contains, and all of them climb t
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
@@ -61,7 +62,17 @@ def climb(model: Model, counts: Floats, start: Floats, shelter: Codes) -> tuple[
         step = _newton_step(gradient, information, held, damping, counts.sum(axis=0))
         rising = (step * gradient).sum(axis=0) > LOGLIK_TOLERANCE - 1e-14 * loglik
         if not rising.all():
-            state = (going, counts, shelter, at, step, loglik, gradient, information, damping)
+            state: list[Any] = [
+                going,
+                counts,
+                shelter,
+                at,
+                step,
+                loglik,
+                gradient,
+                information,
+                damping,
+            ]
             going, counts, shelter, at, step, loglik, gradient, information, damping = (
                 array[..., rising] for array in state
             )
@@ -173,9 +184,9 @@ def _promising(heights: Floats, thorough: bool) -> list[Codes]:
         found.append(np.where(left[highest] > -np.inf, highest[0], -1))
         left[highest] = -np.inf
     # A narrow ridge can pass between grid points, so also try the best of each slice.
-    for axis in np.indices(sides).reshape(len(sides), -1) if thorough else ():
-        for position in range(axis.max() + 1):
-            cells = np.flatnonzero(axis == position)
+    for along in np.indices(sides).reshape(len(sides), -1) if thorough else ():
+        for position in range(along.max() + 1):
+            cells = np.flatnonzero(along == position)
             found.append(cells[heights.reshape(left.shape)[cells].argmax(axis=0)])
     return found
 

@@ -58,9 +58,15 @@ def headline(tree: RatingTree) -> str:
     if len(tree.nodes) == 1:
         why = next(finding.message for finding in tree.findings if finding.code == "no_split")
         return f"{why} {segment_sentence(tree, 1)}"
-    leaves = tree.leaves[[not tree.satisfied[number].too_few for number in tree.leaves["node"]]]
-    least = f" At worst, {segment_sentence(tree, leaves['node'].iloc[0])}" if len(leaves) else ""
-    return f"{len(tree.leaves)} segments rate differently.{least}"
+    ranked = [number for number in tree.leaves["node"] if not tree.satisfied[number].too_few]
+    sentences = [f"{len(tree.leaves)} segments rate differently."]
+    if ranked:
+        sentences.append(f"At worst, {segment_sentence(tree, ranked[0])}")
+    # When the least satisfied are the majority, the news is at the other end.
+    if len(ranked) > 1 and tree.nodes[ranked[0]].weight > tree.nodes[1].weight / 2:
+        best = whole_percent(tree.satisfied[ranked[-1]].estimate)
+        sentences.append(f"At best it is {best}, where {rule(tree, ranked[-1])}.")
+    return " ".join(sentences)
 
 
 def model_sentence(choice: MixtureChoice, levels: tuple[str, ...]) -> str:

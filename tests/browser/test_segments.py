@@ -50,5 +50,5 @@ def test_an_analyst_changes_the_tree_and_looks_behind_it(visitor):
     }.items():
         page.get_by_text(tab, exact=True).click()
         assert words in visitor.settle().text
-    page.get_by_text("The paper’s exact procedure").click()
+    page.get_by_role("switch", name="The paper’s exact procedure").check()
     assert "It was pruned" in visitor.settle().text
