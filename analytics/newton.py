@@ -43,7 +43,7 @@ def maximise(
     parameters = np.array(start, float)
     free = None if held is None else np.flatnonzero(~held)
     value, gradient, information = objective(parameters)
-    flat_steps = 0
+    flat_steps, creeping, last_gain = 0, 0, np.inf
     for _ in range(steps if np.isfinite(value) else 0):
         if free is None:
             step = ascent(information, gradient)
@@ -58,6 +58,11 @@ def maximise(
                 return Optimum(parameters + step, value + gain, information, True, moves > SETTLED)
             if flat_steps > 3:
                 return Optimum(parameters, value, information, True, moves > SETTLED)
+        # Towards infinity, each step gains a fixed fraction of the last: take three at once.
+        creeping = creeping + 1 if 0.2 < gain / last_gain < 0.7 else 0
+        last_gain = max(gain, 1e-300)
+        if creeping >= 3 and gain > 1000 * tolerance:
+            step, last_gain = 3 * step, last_gain / 8
         # Far from the maximum the quadratic model can send a step beyond all reason.
         step *= min(1, max(20, np.abs(parameters * reach).max(initial=0)) / farthest)
         for _ in range(HALVINGS):

@@ -1,6 +1,15 @@
 """The design matrix that every regression shares: factors, skipped answers, redundant columns."""
 
-from .matrix import SKIPPED, Column, Design, plan_design
+from .matrix import (
+    SKIPPED,
+    Column,
+    Design,
+    column_table,
+    interaction_columns,
+    main_columns,
+    plan_design,
+    quoted,
+)
 from .predictors import Predictor, Values, read_predictors, rows_used
 from .rows import PARTS, Rows
 from .spec import ModelSpec
@@ -14,7 +23,11 @@ __all__ = [
     "Predictor",
     "Rows",
     "Values",
+    "column_table",
+    "interaction_columns",
+    "main_columns",
     "plan_design",
+    "quoted",
     "read_predictors",
     "rows_used",
 ]

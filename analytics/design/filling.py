@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..results import Codes, Floats, Mask
+from ..survey import Weights
 
 RIDGE_RESPONDENTS = 5
 """Correlations are shrunk as if this many more respondents had shown none."""
@@ -22,6 +23,10 @@ class Filler:
     means: Floats
     spreads: Floats
     precision: Floats
+    information: Floats
+    """The mean over rows of the inverse correlations of what they answered, padded with zeros."""
+    size: float
+    """The effective number of respondents that all this was learnt from."""
 
     def fill(self, table: Floats) -> None:
         """Replace each NaN by its conditional mean given the rest of its row."""
@@ -33,36 +38,59 @@ class Filler:
             filled, _ = _expected(known, list(_patterns(skipped)), self.precision)
             np.copyto(part, filled * spreads + means, where=skipped)
 
-    def uncertainty(self, skipped: Mask, slopes: Floats) -> Floats:
-        """For each row, beta' C beta: the variance that its filled answers hide."""
-        slopes, variance = slopes * self.spreads, np.zeros(skipped.shape[1])
+    def unexplained(self, skipped: Mask, slopes: Floats) -> Floats:
+        """C beta for each row, C being the covariance of its filled answers given the others."""
+        slopes, product = slopes * self.spreads, np.zeros(skipped.shape)
         for rows, pattern, columns in _patterns(skipped):
             block = self.precision[columns[:, :, None], columns[:, None, :]]
             solved = np.linalg.solve(block, slopes[columns][:, :, None])[:, :, 0]
-            variance[rows] = (solved * slopes[columns]).sum(axis=1)[pattern]
-        return variance
+            product[columns[pattern], rows[:, None]] = (solved * self.spreads[columns])[pattern]
+        return product
+
+    def noise(
+        self, filled: Floats, unexplained: Floats, by_mean: Floats, by_variance: Floats
+    ) -> Floats:
+        """The covariance that the filler's own sampling error gives to some totals.
+
+        Each total responds to every row's filled x beta at the rate ``by_mean``, and to its
+        beta' C beta at the rate ``by_variance`` (totals x rows). The information about the
+        correlations is taken as the Kronecker square of ``information``, which errs on the safe
+        side.
+        """
+        root = np.linalg.cholesky(np.linalg.inv(self.information))
+        whiten = root.T @ self.precision / self.spreads
+        hidden = whiten @ unexplained
+        known = whiten @ (filled - self.means[:, None])
+        shifts = by_mean @ hidden.T
+        slopes = np.array(
+            [hidden @ (known * a + hidden * b).T for a, b in zip(by_mean, by_variance, strict=True)]
+        )
+        slopes = (slopes + slopes.transpose(0, 2, 1)).reshape(len(slopes), -1)
+        return (shifts @ shifts.T + slopes @ slopes.T / 2) / self.size
 
 
-def learn_filler(table: Floats, weights: Floats, respondents: int) -> Filler:
+def learn_filler(table: Floats, weights: Weights) -> Filler:
     """Ridged EM for the normal distribution of a table with NaNs."""
     means = np.array([np.nanmean(column) for column in table])
     spreads = np.array([np.nanstd(column) or 1.0 for column in table])
     correlation, centre = np.eye(len(table)), np.zeros(len(table))
-    ridge = RIDGE_RESPONDENTS / (respondents + RIDGE_RESPONDENTS)
-    stride = len(weights) // LEARNING_ROWS | 1
-    # A large survey iterates on a fraction of its rows, then takes two steps on many more.
-    rounds = [(stride, ITERATIONS), *([(stride // 10 | 1, 2)] if stride > 1 else [])]
+    ridge = RIDGE_RESPONDENTS / (weights.base + RIDGE_RESPONDENTS)
+    stride = table.shape[1] // LEARNING_ROWS | 1
+    # A large survey iterates on a fraction of its rows, then takes a few steps on many more.
+    rounds = [(stride, ITERATIONS), *([(stride // 10 | 1, 5)] if stride > 1 else [])]
     for every, iterations in rounds:
         known = (table[:, ::every] - means[:, None]) / spreads[:, None]
         skipped = np.isnan(known)
         known[skipped] = 0
-        share = weights[::every] / weights[::every].sum()
+        counted = weights.take(slice(None, None, every))
+        share = counted.values / counted.values.sum()
         if every == stride:
             correlation = _pairwise(known, ~skipped, share, ridge)
         patterns = list(_patterns(skipped))
         for _ in range(iterations):
             deviations = np.where(skipped, 0, known - centre[:, None])
-            filled, hidden = _expected(deviations, patterns, np.linalg.inv(correlation), share)
+            precision = np.linalg.inv(correlation)
+            filled, hidden = _expected(deviations, patterns, precision, share)
             drift = filled @ share
             moments = (filled * share) @ filled.T + hidden - np.outer(drift, drift)
             updated = (1 - ridge) * moments + ridge * np.eye(len(table))
@@ -70,7 +98,9 @@ def learn_filler(table: Floats, weights: Floats, respondents: int) -> Filler:
             correlation, centre = updated, centre + drift
             if change < 0.15 / np.sqrt(len(share)):  # far below the sampling error
                 break
-    return Filler(means + centre * spreads, spreads, np.linalg.inv(correlation))
+    information = (1 + ridge) * precision - precision @ hidden @ precision
+    centres, size = means + centre * spreads, counted.effective_size
+    return Filler(centres, spreads, np.linalg.inv(correlation), information, size)
 
 
 def _pairwise(known: Floats, answered: Mask, share: Floats, ridge: float) -> Floats:

@@ -45,9 +45,16 @@ class Design:
 
     def rows(self, values: Values) -> Rows:
         location, separate, scale, uncertainty = (
-            _table(self.columns[part], values).T for part in PARTS
+            column_table(self.columns[part], values).T for part in PARTS
         )
         return Rows(location, separate, scale, uncertainty, values.blur)
+
+    def label(self, predictor: str) -> str:
+        """The words for a column's ``predictor``, which may be a product."""
+        if predictor in self.predictors:
+            return self.predictors[predictor].label
+        column = next(c for c in self.columns["location"] if c.predictor == predictor)
+        return " × ".join(self.predictors[name].label for name, _ in column.factors)
 
     def change(self, values: Values, name: str) -> Rows:
         """The derivative of the rows in one numeric predictor."""
@@ -67,7 +74,7 @@ class Design:
         """The values with each skipped number predicted from the other predictors."""
         if self.filler is None:
             return values
-        table = _table(self.filled_from, values)
+        table = column_table(self.filled_from, values)
         self.filler.fill(table)
         numbers = {
             column.predictor: row
@@ -76,15 +83,23 @@ class Design:
         }
         return replace(values, columns={**values.columns, **numbers})
 
-    def hidden_variance(self, values: Values, slopes: dict[str, float]) -> Floats:
-        """The variance of the linear predictor that each row's filled answers hide."""
+    def unexplained(self, values: Values, slopes: Floats) -> Floats:
+        """C beta for the ``slopes`` of ``filled_from``: those columns x rows."""
         assert self.filler
         skipped = np.zeros((len(self.filled_from), values.size), bool)
         for row, column in zip(skipped, self.filled_from, strict=True):
             if column.factors[0][1] is None:
                 row[:] = values.skipped.get(column.predictor, False)
-        ordered = np.array([slopes.get(column.term, 0.0) for column in self.filled_from])
-        return self.filler.uncertainty(skipped, ordered)
+        return self.filler.unexplained(skipped, slopes)
+
+    def independent(self, values: Values) -> tuple["Design", Rows, list[Column]]:
+        """The design less the columns that earlier ones imply, its rows, and those columns."""
+        rows = self.rows(values)
+        if not (redundant := _redundant_columns(rows)):
+            return self, rows, []
+        del rows
+        design = self.without(redundant)
+        return design, design.rows(values), [self.columns[part][at] for part, at in redundant]
 
     def without(self, unwanted: Iterable[tuple[str, int]]) -> "Design":
         """The design less some columns, each given by its part and place."""
@@ -112,7 +127,7 @@ def plan_design(
         message = f"“{predictors[name].label}” is left out: {why}."
         findings.append(Finding("redundant", message, "note"))
     predictors = {name: p for name, p in predictors.items() if name not in (*empty, *single)}
-    own = {name: _columns(predictor) for name, predictor in predictors.items()}
+    own = {name: main_columns(predictor) for name, predictor in predictors.items()}
 
     def columns_of(names: Iterable[str]) -> tuple[Column, ...]:
         return tuple(column for name in dict.fromkeys(names) for column in own.get(name, ()))
@@ -122,10 +137,10 @@ def plan_design(
     location = (
         *columns_of(name for name in (*spec.predictors, *paired) if name not in spec.separate),
         *(
-            _interaction(one, other)
+            column
             for first, second in spec.interactions
-            for one, other in product(columns_of([first]), columns_of([second]))
-            if not (one.nuisance or other.nuisance) and (first != second or one.term == first)
+            if first in own and second in own
+            for column in interaction_columns(predictors[first], predictors[second])
         ),
         *(
             Column(f"{name}[skipped]", f"{predictors[name].label}: no answer", flag, True)
@@ -144,22 +159,21 @@ def plan_design(
     design = Design(predictors, dict(zip(PARTS, parts, strict=True)))
     if gapped:
         sources = columns_of(predictors)
-        filler = learn_filler(_table(sources, values), weights.values, weights.base)
+        filler = learn_filler(column_table(sources, values), weights)
         design = replace(design, filler=filler, filled_from=sources)
         values = design.filled(values)
-    rows = design.rows(values)
-    if redundant := _redundant_columns(rows):
-        named = [design.columns[part][place] for part, place in redundant]
-        if labels := list(dict.fromkeys(f"“{c.label}”" for c in named if not c.nuisance)):
-            more = f" and {len(labels) - 5} more" if len(labels) > 5 else ""
-            message = (
-                f"Left out as constant, or as repeating other terms: {', '.join(labels[:5])}{more}."
-            )
-            findings.append(Finding("redundant", message, "note"))
-        del rows
-        design = design.without(redundant)
-        rows = design.rows(values)
+    design, rows, redundant = design.independent(values)
+    if named := [column.label for column in redundant if not column.nuisance]:
+        message = f"Left out as constant, or as repeating other terms: {quoted(named)}."
+        findings.append(Finding("redundant", message, "note"))
     return design, values, rows, findings
+
+
+def quoted(labels: Iterable[str], most: int = 5) -> str:
+    """The first few labels, for a finding."""
+    distinct = [f"“{label}”" for label in dict.fromkeys(labels)]
+    more = f" and {len(distinct) - most} more" if len(distinct) > most else ""
+    return ", ".join(distinct[:most]) + more
 
 
 def dependent_columns(matrix: Floats) -> list[int]:
@@ -218,7 +232,7 @@ def _can_flag(skipped: Array, answers: Codes, weights: Weights) -> bool:
     )
 
 
-def _columns(predictor: Predictor) -> tuple[Column, ...]:
+def main_columns(predictor: Predictor) -> tuple[Column, ...]:
     name, label, levels = predictor.name, predictor.label, predictor.levels
     if not levels:
         return (Column(name, label, ((name, None),)),)
@@ -234,12 +248,21 @@ def _columns(predictor: Predictor) -> tuple[Column, ...]:
     )
 
 
-def _interaction(one: Column, other: Column) -> Column:
-    label = f"{one.label}, squared" if one == other else f"{one.label} × {other.label}"
-    return Column(f"{one.term}:{other.term}", label, one.factors + other.factors)
+def interaction_columns(first: Predictor, second: Predictor) -> tuple[Column, ...]:
+    if first == second and first.is_factor:
+        return ()
+    return tuple(
+        Column(
+            f"{one.term}:{other.term}",
+            f"{one.label}, squared" if one == other else f"{one.label} × {other.label}",
+            one.factors + other.factors,
+        )
+        for one, other in product(main_columns(first), main_columns(second))
+        if not (one.nuisance or other.nuisance)
+    )
 
 
-def _table(columns: tuple[Column, ...], values: Values) -> Floats:
+def column_table(columns: tuple[Column, ...], values: Values) -> Floats:
     table = np.empty((len(columns), values.size))
     for row, column in zip(table, columns, strict=True):
         row[:] = _product(column.factors, values)

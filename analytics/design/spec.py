@@ -49,6 +49,10 @@ class ModelSpec(Frozen):
         """Every column of the survey that the predictors are read from."""
         return tuple(source for name in self.names for source in self.sources(name))
 
+    def adding(self, field: str, member: object) -> "ModelSpec":
+        """A copy with one more member in a field such as ``scale`` or ``interactions``."""
+        return self.replace(**{field: tuple(dict.fromkeys((*getattr(self, field), member)))})
+
     def merging(self, name: str, levels: tuple[str, ...]) -> "ModelSpec":
         """A copy in which these answers, and any already merged with them, share one effect."""
         earlier = self.merges.get(name, ())

@@ -5,18 +5,31 @@ from .defaults import drivers_model, drivers_spec, riders_model, riders_spec
 from .estimation import estimate
 from .fit import OrdinalFit
 from .fitting import fit_model, fit_ordinal
+from .hypotheses import merge_test, nested_test
+from .intervals import profile_intervals
 from .links import LINKS
+from .measures import compare_models, cross_validated_measures, fit_measures
+from .suggest import suggest_model
+from .uncertainty import assess_uncertainty
 
 __all__ = [
     "LINKS",
     "ModelSpec",
     "OrdinalFit",
     "Rows",
+    "assess_uncertainty",
+    "compare_models",
+    "cross_validated_measures",
     "drivers_model",
     "drivers_spec",
     "estimate",
+    "fit_measures",
     "fit_model",
     "fit_ordinal",
+    "merge_test",
+    "nested_test",
+    "profile_intervals",
     "riders_model",
     "riders_spec",
+    "suggest_model",
 ]

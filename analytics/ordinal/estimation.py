@@ -24,6 +24,8 @@ class Solution:
 
     likelihood: Likelihood
     optimum: Optimum
+    held_apart: bool = False
+    """Whether separate effects had to be kept from crossing."""
 
     @property
     def form(self) -> Form:
@@ -58,8 +60,12 @@ class Solution:
         if design is not None:
             middle = design.covariance_of_total(self.likelihood.scores(self.optimum.parameters))
             covariance, size = covariance @ middle @ covariance, float((covariance * middle).sum())
-        jacobian = self._natural[1]
-        return jacobian @ covariance @ jacobian.T, size
+        return self.jacobian @ covariance @ self.jacobian.T, size
+
+    @property
+    def jacobian(self) -> Floats:
+        """The derivatives of ``parameters`` in those of the search."""
+        return self._natural[1]
 
     @cached_property
     def _natural(self) -> tuple[Floats, Floats]:
@@ -98,7 +104,8 @@ def estimate(
         return maximise(objective, begin, tolerance, reach=reach, held=held)
 
     def best(objective: Likelihood) -> Optimum:
-        found = [climb(objective, begin) for begin in _starts(objective, totals[chosen], fixed)]
+        starts = _starts(objective, totals[chosen], reach, fixed)
+        found = [climb(objective, begin) for begin in starts]
         return max(found, key=lambda optimum: optimum.loglik)
 
     begin = None if start is None else _moved(form, start, centres, -1)[0]
@@ -112,7 +119,35 @@ def estimate(
     if optimum is None or not optimum.converged:
         again = best(likelihood)
         optimum = again if optimum is None or again.loglik >= optimum.loglik else optimum
-    return Solution(likelihood, optimum)
+    solution = Solution(likelihood, optimum)
+    runaway = optimum.diverging.any() or not optimum.converged
+    if widths[1] and runaway and solution.predict(rows).crossed.any():
+        guarded = _guarded(likelihood)
+        optimum = best(guarded)
+        vague = np.sqrt(invert(optimum.information).diagonal()) * reach > 15
+        loglik = likelihood(optimum.parameters)[0]
+        return Solution(likelihood, replace(optimum, loglik=loglik, diverging=vague), True)
+    return solution
+
+
+def _guarded(likelihood: Likelihood) -> Likelihood:
+    """The likelihood with a trace of every middle answer at each value of the separate design.
+
+    Where a group never gives some middle answer, the likelihood rises without end as the two cuts
+    around it pass each other. The traces are a logarithmic barrier that stops them as they meet.
+    """
+    rows, middle = likelihood.rows, likelihood.form.chosen[1:-1]
+    mixed = rows.separate @ np.random.default_rng(0).random(rows.separate.shape[1])
+    distinct = np.unique(mixed, return_index=True)[1]
+    guards = distinct[np.linspace(0, len(distinct) - 1, min(len(distinct), 500)).astype(int)]
+    traces = np.full(len(guards) * len(middle), 1e-3 * likelihood.weights.mean())
+    return Likelihood(
+        likelihood.form,
+        rows.take(np.concatenate([np.arange(len(rows)), guards.repeat(len(middle))])),
+        np.concatenate([likelihood.answers, np.tile(middle, len(guards))]),
+        np.concatenate([likelihood.weights, traces]),
+        likelihood.centres,
+    )
 
 
 def _standing(form: Form, rows: Rows, centre_scale: bool) -> tuple[dict[str, Floats], Floats]:
@@ -131,7 +166,9 @@ def _standing(form: Form, rows: Rows, centre_scale: bool) -> tuple[dict[str, Flo
     return centres, reach
 
 
-def _starts(likelihood: Likelihood, totals: Floats, fixed: Floats | None) -> list[Floats]:
+def _starts(
+    likelihood: Likelihood, totals: Floats, reach: Floats, fixed: Floats | None
+) -> list[Floats]:
     """The model without predictors; for a mixture, the cumulative fit at several values of pi."""
     form = likelihood.form
     start = np.zeros(form.size)
@@ -140,14 +177,14 @@ def _starts(likelihood: Likelihood, totals: Floats, fixed: Floats | None) -> lis
     if form.widths[3]:
         plain = replace(form, widths=(*form.widths[:3], 0), style=False)
         data = (likelihood.rows, likelihood.answers, likelihood.weights, likelihood.centres)
-        tolerance = 1e-4 * float(likelihood.weights.sum())
-        cumulative = maximise(Likelihood(plain, *data), start[: plain.size], tolerance, reach=0.0)
+        size = plain.size
+        cumulative = maximise(Likelihood(plain, *data), start[:size], reach=reach[:size], steps=4)
         starts = []
         for reasoned in REASONED_STARTS:
             start = np.zeros(form.size)
-            start[: plain.size] = cumulative.parameters
+            start[:size] = cumulative.parameters
             start[: form.slices["scale"].start] /= reasoned  # guessing dilutes every effect
-            start[plain.size] = logit(reasoned)
+            start[size] = logit(reasoned)
             starts.append(start)
     return starts if fixed is None else [np.where(np.isnan(fixed), s, fixed) for s in starts]
 

@@ -1,10 +1,10 @@
 """A fitted model: its tables, and its predictions for respondents and profiles."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -12,9 +12,13 @@ import pandas as pd
 from ..design import PARTS, Design, ModelSpec, Rows, Values, read_predictors, rows_used
 from ..results import Codes, Finding, Floats, Mask, SurveyError, tidy
 from ..survey import Question, Sample, Weights
+from .blurring import blurred
 from .estimation import Solution, estimate
 from .links import Link
 from .model import Form, Prediction
+
+if TYPE_CHECKING:
+    from .groups import Basis, GroupComparison
 
 Profile = Mapping[str, Any]
 """Predictors' numbers or levels, by name."""
@@ -43,7 +47,7 @@ class OrdinalFit:
     design_based: bool
     """Whether sampling weights rule out likelihood-ratio tests."""
     findings: tuple[Finding, ...]
-    blurring: dict[str, float] | None = None
+    blurring: Floats | None = None
     """The slopes from which the last refit's correction for filled answers was computed."""
 
     def __repr__(self) -> str:
@@ -75,6 +79,16 @@ class OrdinalFit:
         return float(self.form.size * np.log(self.weights.effective_size) - 2 * self.loglik)
 
     @property
+    def sandwich(self) -> bool:
+        """Whether the covariance is a sandwich, so that tests are Wald's and not of likelihoods."""
+        return self.design_based or self.design.filler is not None
+
+    @property
+    def design_effect(self) -> float:
+        """How much the design inflates variances on average, beyond what Kish's size allows for."""
+        return self.effective_parameters / self.form.size
+
+    @property
     def parts(self) -> dict[str, Floats]:
         """The parameters by part."""
         return self.form.split(self.parameters)
@@ -87,12 +101,16 @@ class OrdinalFit:
     @cached_property
     def coefficients(self) -> pd.DataFrame:
         """The predictors' effects on the rating, without thresholds and no-answer terms."""
-        shown = (
+        return self._tidy(self.reported)
+
+    @property
+    def reported(self) -> list[int]:
+        """The places of ``coefficients`` among the parameters."""
+        return [
             place
             for place, name in enumerate(self._names)
             if name["part"] in ("location", "separate") and not name["nuisance"]
-        )
-        return self._tidy(list(shown))
+        ]
 
     @property
     def thresholds(self) -> pd.DataFrame:
@@ -113,6 +131,33 @@ class OrdinalFit:
         from .effects import marginal_effects
 
         return marginal_effects(self, at)
+
+    def distribution(self, profile: Profile) -> pd.DataFrame:
+        """The predicted share of each rating for a profile."""
+        from .profiles import predict
+
+        return predict(self, profile)
+
+    def superiority(self, first: Profile, second: Profile) -> pd.DataFrame:
+        """The chance that a rider of the first profile rates higher than one of the second."""
+        from .superiority import superiority
+
+        return superiority(self, first, second)
+
+    def latent_superiority(self) -> pd.DataFrame:
+        """The same chance for the latent ratings, for each level against its baseline."""
+        from .superiority import latent_superiority
+
+        return latent_superiority(self)
+
+    def compare_groups(
+        self, by: str | Sequence[str], basis: "Basis" = "adjusted", at: Profile | None = None
+    ) -> "GroupComparison":
+        """Superiority between all the groups that one or more attributes form."""
+        from .groups import compare_groups
+
+        names = (by,) if isinstance(by, str) else tuple(by)
+        return compare_groups(self.sample, names, basis, at, self.spec)
 
     @cached_property
     def used(self) -> Mask | slice:
@@ -207,18 +252,11 @@ class OrdinalFit:
             for key in ("term", "label", "predictor", *extra)
         )
         columns = dict(zip(("label", "predictor", *extra), others, strict=True))
-        return tidy(terms, self.parameters[places], errors[places], **columns)
+        freedom = self.weights.degrees_of_freedom
+        return tidy(terms, self.parameters[places], errors[places], freedom=freedom, **columns)
 
 
 def fitting_weights(sample: Sample, used: Mask | slice) -> Weights:
     """The weights of the rows used; sampling weights are scaled to sum to the effective size."""
     weights = sample.weights.take(used)
     return replace(weights, values=weights.kish_scaled)
-
-
-def blurred(values: Values, design: Design, link: Link, slopes: dict[str, float] | None) -> Values:
-    """The values, with each row's error widened for what its filled answers hide."""
-    if slopes is None:
-        return values
-    hidden = design.hidden_variance(values, slopes)
-    return replace(values, blur=np.sqrt(1 + link.attenuation * hidden))

@@ -15,17 +15,17 @@ from ..design import (
     Rows,
     Values,
     plan_design,
+    quoted,
     read_predictors,
     rows_used,
 )
 from ..progress import report_progress
 from ..results import MINIMUM_BASE, Codes, Finding, Mask, SurveyError
 from ..survey import Data, Sample, WeightKind, Weights, analysis, as_sample
+from .blurring import correct
 from .estimation import Solution, estimate
-from .fit import OrdinalFit, blurred, fitting_weights
+from .fit import OrdinalFit, fitting_weights
 from .links import link_named
-
-REFITS = 2
 
 
 def fit_ordinal(
@@ -88,24 +88,15 @@ def fit_model(sample: Sample, spec: ModelSpec) -> OrdinalFit:
             "fits equally well. Add a predictor."
         )
 
-    def solve(rows: Rows, start: Solution | None = None) -> Solution:
+    def solve(rows: Rows) -> Solution:
         style = spec.uncertainty == "style" and rows.uncertainty.size > 0
-        begin = start.parameters if start and not start.optimum.diverging.any() else None
-        return estimate(
-            rows, answers, weights.values, spec.link, points=points, style=style, start=begin
-        )
+        return estimate(rows, answers, weights.values, link.name, points=points, style=style)
 
     report_progress(0.3, "Fitting")
     solution = solve(rows)
     if flags := _diverging_flags(design, solution):
         design = design.without(flags)
         solution = solve(rows := design.rows(values))
-    slopes = None
-    for done in range(REFITS if design.filler else 0):
-        report_progress(0.5 + 0.2 * done, "Allowing for skipped answers")
-        slopes = _slopes(design, solution)
-        rows = replace(rows, blur=blurred(values, design, link, slopes).blur)
-        solution = solve(rows, solution)
     if rows.uncertainty.size:
         cumulative = solve(replace(rows, uncertainty=rows.uncertainty[:, :0]))
         if solution.loglik < cumulative.loglik + 1e-8 * weights.values.sum():
@@ -113,7 +104,11 @@ def fit_model(sample: Sample, spec: ModelSpec) -> OrdinalFit:
             solution = cumulative
             message = "No uncertainty is found: the best fit is the cumulative model itself."
             findings.append(Finding("no_uncertainty", message, "note"))
-    covariance, size = solution.covariance(weights if weights.sampling or design.filler else None)
+    slopes = None
+    if design.filler:
+        solution, slopes, covariance, size = correct(solution, design, values, weights)
+    else:
+        covariance, size = solution.covariance(weights if weights.sampling else None)
     fit = OrdinalFit(
         sample=sample,
         spec=spec,
@@ -161,14 +156,6 @@ def _diverging_flags(design: Design, solution: Solution) -> list[tuple[str, int]
     ]
 
 
-def _slopes(design: Design, solution: Solution) -> dict[str, float]:
-    """Each term's finite effect; for separate effects, their mean."""
-    parts = solution.form.split(np.where(solution.optimum.diverging, 0, solution.parameters))
-    columns = (*design.columns["location"], *design.columns["separate"])
-    effects = [*parts["location"].tolist(), *parts["separate"].mean(axis=1).tolist()]
-    return {column.term: effect for column, effect in zip(columns, effects, strict=True)}
-
-
 def _doubts(fit: OrdinalFit, solution: Solution) -> list[Finding]:
     findings = []
     if fit.base < MINIMUM_BASE:
@@ -178,16 +165,24 @@ def _doubts(fit: OrdinalFit, solution: Solution) -> list[Finding]:
         findings.append(Finding("not_converged", message))
     if fit.separated.any():
         table = fit.table[fit.separated]
-        labels = list(table.label[table.part.isin(PARTS[:3]) & ~table.nuisance].unique())
-        if labels:
-            more = f" and {len(labels) - 4} more" if len(labels) > 4 else ""
+        if labels := list(table.label[table.part.isin(PARTS[:3]) & ~table.nuisance]):
+            why = "the ratings on its two sides do not overlap (separation)"
+            if fit.form.widths[3]:
+                why += ", apart from those put down to uncertainty"
             message = (
-                f"No finite effect can be estimated for “{'”, “'.join(labels[:4])}”{more}: the "
-                "ratings on its two sides do not overlap (separation), so it has no interval or "
-                "p-value. The other terms stand. Merging levels usually mends this."
+                f"No finite effect can be estimated for {quoted(labels)}: {why}, so it has no "
+                "interval or p-value. The other terms stand. Merging levels usually mends this."
             )
             findings.append(Finding("separation", message))
-    if fit.form.widths[1] and (crossed := solution.predict(solution.likelihood.rows).crossed).any():
+    if solution.held_apart:
+        message = (
+            "The separate effects would make the cumulative curves cross, because a group never "
+            "gives one of the middle ratings. They are held so that the curves only meet."
+        )
+        findings.append(Finding("crossing", message))
+    elif (
+        fit.form.widths[1] and (crossed := solution.predict(solution.likelihood.rows).crossed).any()
+    ):
         message = (
             f"The separate effects make the cumulative curves cross for {crossed.sum():,} rows. "
             "The rating caught between them is given probability zero there."

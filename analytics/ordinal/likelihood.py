@@ -135,7 +135,10 @@ class Likelihood:
         """F(upper) - F(lower) and its derivatives."""
         link = self.form.link
         cuts = np.array([indices[UPPER], indices[LOWER]]) - indices[SHIFT]
-        sharpness = None if self.rows.blur is None else 1 / self.rows.blur[rows]
+        sharpness = None
+        if self.rows.blur is not None:
+            sharpness = 1 / self.rows.blur[rows]
+            cuts += link.pivot * (self.rows.blur[rows] - 1)
         if SCALE in indices:
             narrowing = np.exp(-np.clip(indices[SCALE], -100, 100))
             sharpness = narrowing if sharpness is None else narrowing * sharpness

@@ -31,6 +31,8 @@ class Link:
     """Normal noise of variance v widens the error by about sqrt(1 + attenuation * v)."""
     superiority: Curve
     """The chance that one latent rating exceeds another, given the gap between their means."""
+    pivot: float = 0
+    """The point about which that noise widens a skewed error."""
 
     def clip(self, cuts: Floats) -> Floats:
         return np.minimum(np.maximum(cuts, self.bounds[0]), self.bounds[1])
@@ -107,9 +109,10 @@ LINKS = {
             upper_tail=lambda u: np.exp(-np.exp(u)),
             quantile=lambda p: np.log(-np.log1p(-p)),
             bounds=(-500, 6.3),
+            pivot=-0.42,
             centre=-np.euler_gamma,
             variance=np.pi**2 / 6,
-            attenuation=0.7,
+            attenuation=1.09,
             superiority=expit,
         ),
         Link(
@@ -119,9 +122,10 @@ LINKS = {
             upper_tail=lambda u: -np.expm1(-np.exp(-u)),
             quantile=lambda p: -np.log(-np.log(p)),
             bounds=(-6.3, 500),
+            pivot=0.42,
             centre=np.euler_gamma,
             variance=np.pi**2 / 6,
-            attenuation=0.7,
+            attenuation=1.09,
             superiority=expit,
         ),
         Link(
@@ -133,7 +137,7 @@ LINKS = {
             bounds=(-1e30, 1e30),
             centre=0,
             variance=np.nan,
-            attenuation=0.5,
+            attenuation=0.78,
             superiority=lambda gap: np.arctan2(2, -gap) / np.pi,
         ),
     )

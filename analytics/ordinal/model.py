@@ -82,6 +82,7 @@ class Prediction:
         self.sharpness: Floats | float = np.exp(-np.clip(log_scale, -100, 100))
         if rows.blur is not None:
             self.sharpness = self.sharpness / rows.blur
+            shift = shift - form.link.pivot * (rows.blur - 1)
         cuts = (self.parts["thresholds"][:, None] - shift) * self.sharpness
         self.crossed = (cuts[1:] < cuts[:-1]).any(axis=0) if form.widths[1] else np.zeros(0, bool)
         if self.crossed.any():
@@ -105,6 +106,12 @@ class Prediction:
         if self.form.widths[3]:
             shares = self.reasoned * shares + np.outer(self._guess, 1 - self.reasoned)
         return shares.T
+
+    @property
+    def latent(self) -> Floats:
+        """The linear predictor, with separate effects at their mean over the cuts."""
+        separate = self.rows.separate @ self.parts["separate"].mean(axis=1)
+        return self.rows.location @ self.parts["location"] + separate
 
     def average(self, weights: Floats | None = None) -> tuple[Floats, Floats]:
         """The weighted mean probability of each point, and its Jacobian (points x parameters)."""

@@ -1,0 +1,104 @@
+"""Equal spread and the mean structure, each tested by fitting the terms that the model lacks."""
+
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+
+from ...design import Column, ModelSpec, column_table, interaction_columns, main_columns
+from ...inference import ChiSquare, likelihood_ratio_test
+from ...survey import Sample, analysis
+from ..fit import OrdinalFit
+from ..fitting import fit_model
+from ..hypotheses import predictor_tests
+from .verdicts import Assumption, Check, Remedy, contrast_test, judge, too_few
+
+FEWEST_IN_CELL = 20
+PAIRED_PREDICTORS = 4
+MOST_COLUMNS_IN_PAIR = 24
+
+
+@analysis(effort=25)
+def check_spread(sample: Sample, spec: ModelSpec) -> Check:
+    """The location-scale model with every predictor in the scale, against equal spread."""
+    fit = fit_model(sample, spec)
+    if fit.form.cuts < 2:
+        return Check("spread", "moot", "With two ratings, spread cannot be told from level.")
+    # Separate effects already let a predictor stretch the scale.
+    candidates = [
+        (Remedy("scale", predictor.label, spec.adding("scale", name)), main_columns(predictor))
+        for name, predictor in fit.design.predictors.items()
+        if name not in (*spec.scale, *spec.separate)
+    ]
+    nothing = "No predictor is left whose groups are large enough and assumed to spread alike."
+    return _extended("spread", fit, "scale", candidates) or Check("spread", "moot", nothing)
+
+
+@analysis(effort=25)
+def check_mean(sample: Sample, spec: ModelSpec) -> Check:
+    """A curve in each number, and interactions among the four strongest predictors."""
+    fit = fit_model(sample, spec)
+    predictors, candidates = fit.design.predictors, []
+    ranked = predictor_tests(fit).sort_values(["p_value", "statistic"], ascending=[True, False])
+    strongest = [name for name in ranked.term if name in predictors][:PAIRED_PREDICTORS]
+    paired = combinations([name for name in predictors if name in strongest], 2)
+    for first, second in (*((name, name) for name in predictors), *paired):
+        columns = interaction_columns(predictors[first], predictors[second])
+        if len(columns) <= MOST_COLUMNS_IN_PAIR:
+            subject = " and ".join(
+                predictors[name].label for name in dict.fromkeys((first, second))
+            )
+            mended = spec.adding("interactions", (first, second))
+            remedy = Remedy("curve" if first == second else "interaction", subject, mended)
+            candidates.append((remedy, columns))
+    nothing = "There is no curve or interaction that these predictors could add."
+    return _extended("mean", fit, "location", candidates) or Check("mean", "moot", nothing)
+
+
+def _extended(
+    assumption: Assumption,
+    fit: OrdinalFit,
+    part: str,
+    candidates: list[tuple[Remedy, tuple[Column, ...]]],
+) -> Check | None:
+    """Fit all the candidates' columns at once, and test them together and by candidate."""
+    if unknown := too_few(assumption, fit):
+        return unknown
+    present = fit.design.columns[part]
+    extra = [
+        c for _, columns in candidates for c in columns if c not in present and _peopled(fit, c)
+    ]
+    design = replace(fit.design, columns=fit.design.columns | {part: (*present, *extra)})
+    design, rows, _ = design.independent(fit.values)
+    end, added = fit.form.slices[part].stop, design.columns[part][len(present) :]
+    if not added:
+        return None
+    start = np.insert(fit.parameters, end, np.zeros(len(added)))
+    solution = fit.refit(rows, start=None if fit.separated.any() else start)
+    if not solution.optimum.converged:
+        return Check(assumption, "unknown", "The larger model that tests it does not settle.")
+    designs = (None, fit.weights) if fit.design_based else (None,)
+    covariances = [solution.covariance(design)[0] for design in designs]
+
+    def test(columns: tuple[Column, ...]) -> ChiSquare:
+        places = [place for place, column in enumerate(added, end) if column in columns]
+        places = [place for place in places if not solution.optimum.diverging[place]]
+        blocks = [covariance[np.ix_(places, places)] for covariance in covariances]
+        return contrast_test(fit, solution.parameters[places], blocks)
+
+    overall = test(added)
+    if not fit.design_based:
+        overall = likelihood_ratio_test(solution.loglik, fit.loglik, len(added))
+    each = [(remedy, test(own)) for remedy, own in candidates if set(own) & set(added)]
+    return judge(assumption, fit, overall, each)
+
+
+def _peopled(fit: OrdinalFit, column: Column) -> bool:
+    """Whether enough respondents lie in a column's cell for its test to be trusted."""
+    levels = tuple(factor for factor in column.factors if factor[1] is not None)
+    if column.nuisance or not levels:
+        return not column.nuisance
+    inside = column_table((replace(column, factors=levels),), fit.values)[0]
+    return bool(
+        (inside.sum() if fit.design_based else inside @ fit.weights.values) >= FEWEST_IN_CELL
+    )

@@ -1,0 +1,184 @@
+"""Parallel lines: does each predictor have the same effect at every step of the scale?"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.linalg import block_diag
+
+from ...design import Column, ModelSpec, Rows, quoted
+from ...inference import ChiSquare
+from ...newton import invert
+from ...progress import report_progress
+from ...results import Floats
+from ...survey import Sample, analysis
+from ..estimation import Solution, estimate
+from ..fit import OrdinalFit
+from ..fitting import fit_model
+from ..hypotheses import adjusted_likelihood_ratio
+from .verdicts import Check, Remedy, contrast_test, judge, too_few
+
+MOST_PARAMETERS = 90
+MOST_BRANT_PARAMETERS = 1500
+
+
+@dataclass(frozen=True)
+class Brant:
+    """Brant's test, or with no ``omnibus`` the reason why it cannot be computed."""
+
+    omnibus: ChiSquare | None
+    by_predictor: dict[str, ChiSquare]
+    by_column: dict[str, ChiSquare]
+    reason: str = ""
+
+
+@analysis(effort=25)
+def check_parallel(sample: Sample, spec: ModelSpec) -> Check:
+    """By Brant's test. That knows nothing of guessing, so a CUP model takes likelihood ratios."""
+    fit = fit_model(sample, spec)
+    if untestable := _untestable(fit):
+        return untestable
+    if fit.form.widths[3]:
+        return check_parallel_by_likelihood(sample, spec)
+    brant = brant_test(fit)
+    if brant.omnibus is None:
+        return Check("parallel", "unknown", brant.reason, offers_likelihood_ratio=True)
+    return _judged(fit, brant.omnibus, brant.by_predictor)
+
+
+@analysis(effort=300)
+def check_parallel_by_likelihood(sample: Sample, spec: ModelSpec) -> Check:
+    """By likelihood ratios against separate effects, which stay defined under separation."""
+    fit = fit_model(sample, spec)
+    return _untestable(fit) or _judged(fit, *_likelihood_ratios(fit))
+
+
+def _untestable(fit: OrdinalFit) -> Check | None:
+    if fit.form.cuts < 2:
+        return Check("parallel", "moot", "With two ratings there is only one step of the scale.")
+    if not _tested(fit):
+        return Check("parallel", "moot", "No predictor has one effect for the whole scale.")
+    return too_few("parallel", fit)
+
+
+def _judged(fit: OrdinalFit, overall: ChiSquare, each: dict[str, ChiSquare]) -> Check:
+    candidates = [
+        (Remedy("separate", fit.design.label(name), fit.spec.adding("separate", name)), test)
+        for name, test in each.items()
+    ]
+    return judge("parallel", fit, overall, candidates)
+
+
+def brant_test(fit: OrdinalFit) -> Brant:
+    """Wald's test that the binary models of Y > j, one for each cut, have equal slopes.
+
+    They take the fit's link and error widths. Under sampling weights their joint covariance is
+    design-based.
+    """
+    columns = (*fit.design.columns["location"], *fit.design.columns["separate"])
+    if (len(columns) + 1) * fit.form.cuts > MOST_BRANT_PARAMETERS:
+        return Brant(None, {}, {}, "The model has too many terms for Brant's test.")
+    prediction, tested, binary = fit.predict(), _tested(fit), []
+    matrix = np.vstack([prediction.rows.location.T, prediction.rows.separate.T]).T
+    widths = np.broadcast_to(1 / prediction.sharpness, len(matrix))
+    del prediction
+    matrix -= matrix.mean(axis=0)
+    every = [place for places in tested.values() for place in places]
+    for cut, point in enumerate(fit.form.chosen[:-1]):
+        report_progress(cut / fit.form.cuts, "Fitting each step of the scale")
+        above = (fit.answers > point).astype(np.int8)
+        binary.append(estimate(Rows.of(matrix, widths), above, fit.weights.values, fit.spec.link))
+        optimum = binary[-1].optimum
+        if lost := [i for i in every if optimum.diverging[1 + i] or not optimum.converged]:
+            return Brant(None, {}, {}, _separated(fit, point, [columns[i] for i in lost]))
+    slopes = np.concatenate([solution.parameters for solution in binary])
+    covariances = _joint_covariances(fit, binary)
+    steps = np.diff(np.eye(fit.form.cuts), axis=0)
+
+    def test(places: list[int]) -> ChiSquare:
+        contrasts = np.kron(steps, np.eye(len(columns) + 1)[np.add(places, 1)])
+        found = contrast_test(
+            fit, contrasts @ slopes, [contrasts @ c @ contrasts.T for c in covariances]
+        )
+        return replace(found, method="Design-based Brant" if fit.design_based else "Brant")
+
+    return Brant(
+        test(every),
+        {name: test(places) for name, places in tested.items()},
+        {columns[place].term: test([place]) for place in every},
+    )
+
+
+def _tested(fit: OrdinalFit) -> dict[str, list[int]]:
+    """Each predictor's columns with one finite effect on the whole scale."""
+    tested: dict[str, list[int]] = {}
+    for place, column in enumerate(fit.design.columns["location"]):
+        finite = not fit.separated[fit.form.cuts + place]
+        if finite and len(column.factors) == 1 and not column.nuisance:
+            tested.setdefault(column.predictor, []).append(place)
+    return tested
+
+
+def _separated(fit: OrdinalFit, point: int, columns: list[Column]) -> str:
+    labels = quoted((fit.design.label(column.predictor) for column in columns), 3)
+    return (
+        "Brant's test fits each step of the scale alone, and at the step above "
+        f"“{fit.outcome.labels[point]}” some group of {labels} lies wholly on one side "
+        "(separation)."
+    )
+
+
+def _joint_covariances(fit: OrdinalFit, binary: list[Solution]) -> list[Floats]:
+    """Brant's covariance of the binary fits and, under sampling weights, the design's."""
+    rows, weights = binary[0].likelihood.rows, fit.weights.values
+    basis = np.vstack([np.ones(len(rows)), -rows.location.T])
+    below, above, rise = [], [], []
+    for solution in binary:
+        prediction = solution.predict(rows)
+        below.append(np.maximum(prediction.below[0], 1e-100))
+        above.append(np.maximum(fit.link.upper_tail(prediction.cuts[0]), 1e-100))
+        rise.append(prediction.density[0] * prediction.sharpness)
+
+    def moment(low: int, high: int) -> Floats:
+        """The expected product of two cuts' scores."""
+        return (basis * (weights * rise[low] * rise[high] / (above[low] * below[high]))) @ basis.T
+
+    cuts = range(len(binary))
+    upper = {(low, high): moment(low, high) for low in cuts for high in cuts[low:]}
+    middles = [np.block([[upper[min(j, k), max(j, k)] for k in cuts] for j in cuts])]
+    if fit.design_based:
+        scores = np.empty((len(cuts), *basis.shape))
+        for cut, point in enumerate(fit.form.chosen[:-1]):
+            surprise = np.where(fit.answers <= point, 1 / below[cut], -1 / above[cut])
+            np.multiply(basis, rise[cut] * surprise, out=scores[cut])
+        middles.append(fit.weights.covariance_of_total(scores.reshape(-1, len(rows)).T))
+    bread = block_diag(*(invert(upper[cut, cut]) for cut in cuts))
+    return [bread @ middle @ bread for middle in middles]
+
+
+def _likelihood_ratios(fit: OrdinalFit) -> tuple[ChiSquare, dict[str, ChiSquare]]:
+    rows, tested = fit.rows, _tested(fit)
+
+    def test(places: list[int]) -> ChiSquare:
+        df = len(places) * (fit.form.cuts - 1)
+        if df > MOST_PARAMETERS:
+            return adjusted_likelihood_ratio(fit, np.nan, df)
+        location = np.delete(rows.location, places, axis=1)
+        separate = np.hstack([rows.separate, rows.location[:, places]])
+        parts = fit.parts
+        start = np.concatenate(
+            [
+                parts["thresholds"],
+                np.delete(parts["location"], places),
+                parts["separate"].ravel(),
+                parts["location"][places].repeat(fit.form.cuts),
+                fit.parameters[fit.form.slices["scale"].start :],
+            ]
+        )
+        freed = fit.refit(replace(rows, location=location, separate=separate), start=start)
+        return adjusted_likelihood_ratio(fit, freed.loglik, df)
+
+    each = {}
+    for done, (name, places) in enumerate(tested.items()):
+        report_progress(done / (len(tested) + 1), "Fitting separate effects")
+        each[name] = test(places)
+    return test([place for places in tested.values() for place in places]), each

@@ -1,0 +1,100 @@
+"""From tests to a verdict: whether an assumption fails, by how much, and what mends it."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from ...design import ModelSpec
+from ...inference import ChiSquare
+from ...results import MINIMUM_BASE, Floats, SurveyError, holm
+from ..fit import OrdinalFit
+from ..fitting import fit_model
+from ..hypotheses import LEVEL, wald
+
+Assumption = Literal["parallel", "spread", "mean", "link"]
+Status = Literal["holds", "slight", "fails", "unknown", "moot"]
+
+SLIGHT = 0.02
+"""A remedy that moves probabilities by less than this is not worth its complexity."""
+MOST_AFFECTED = 0.05
+
+
+@dataclass(frozen=True)
+class Remedy:
+    kind: Literal["separate", "scale", "curve", "interaction", "link"]
+    subject: str
+    """The label of the predictor, the pair of predictors or the link."""
+    spec: ModelSpec
+
+
+@dataclass(frozen=True)
+class Check:
+    assumption: Assumption
+    status: Status
+    """Unknown: it cannot be computed. Moot: this model does not make the assumption."""
+    reason: str = ""
+    """Why it is unknown or moot."""
+    p_value: float = np.nan
+    overall: ChiSquare | None = None
+    table: pd.DataFrame = field(default_factory=pd.DataFrame)
+    remedy: Remedy | None = None
+    size: float = np.nan
+    """How far the remedy moves a rating's probability for the 5% whom it moves most."""
+    offers_likelihood_ratio: bool = False
+
+
+def too_few(assumption: Assumption, fit: OrdinalFit) -> Check | None:
+    if fit.base >= MINIMUM_BASE:
+        return None
+    return Check(assumption, "unknown", f"{fit.base} respondents are too few to say.")
+
+
+def contrast_test(fit: OrdinalFit, estimate: Floats, covariances: list[Floats]) -> ChiSquare:
+    """Wald's test under the most cautious covariance.
+
+    Sandwiches are too small in sparse cells, so a design-based test is paired with that of a
+    simple random sample of the effective size.
+    """
+    tests = [wald(fit, estimate, covariance) for covariance in covariances]
+    return max(tests, key=lambda test: np.nan_to_num(test.p_value, nan=2))
+
+
+def judge(
+    assumption: Assumption,
+    fit: OrdinalFit,
+    overall: ChiSquare,
+    candidates: list[tuple[Remedy, ChiSquare]],
+) -> Check:
+    """One verdict from the overall test and the strongest single one, which share the 5%."""
+    table = pd.DataFrame(
+        [{"label": remedy.subject, "kind": remedy.kind} | vars(test) for remedy, test in candidates]
+    )
+    table["p_corrected"] = holm(table.p_value)
+    if table.p_value.isna().all():
+        return Check(assumption, "unknown", "There are too few respondents or clusters to test it.")
+    p_value = float(table.p_corrected.min())
+    if len(table) > 1 and np.isfinite(overall.p_value):
+        p_value = min(2 * min(p_value, overall.p_value), 1.0)
+    if p_value >= LEVEL:
+        return Check(assumption, "holds", "", p_value, overall, table)
+    # P-values underflow in large samples, where the statistics still tell the candidates apart.
+    worst = table.assign(weakness=-table.statistic).sort_values(["p_value", "weakness"]).index[0]
+    remedy = candidates[worst][0]
+    status, size = weigh(fit, remedy)
+    return Check(assumption, status, "", p_value, overall, table, remedy, size)
+
+
+def weigh(fit: OrdinalFit, remedy: Remedy) -> tuple[Status, float]:
+    """Whether a significant violation matters, and its size in probability."""
+    try:
+        mended = fit_model(fit.sample, remedy.spec)
+    except SurveyError:
+        return "fails", np.nan
+    moves = np.abs(mended.predict().probabilities - fit.predict().probabilities).max(axis=1)
+    order = np.argsort(-moves)
+    share = fit.weights.values[order] / fit.weights.values.sum()
+    counted = np.diff(np.minimum(share.cumsum(), MOST_AFFECTED), prepend=0)
+    size = float(counted @ moves[order] / MOST_AFFECTED)
+    return "slight" if size < SLIGHT else "fails", size

@@ -1,0 +1,102 @@
+"""Are the ratings reasoned? The CUP model against the cumulative one."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+from scipy.special import expit, logit, ndtri
+
+from ..design import ModelSpec
+from ..inference import ChiSquare, delta_errors, likelihood_ratio_test
+from ..results import Z95
+from ..survey import Sample, analysis
+from .fit import OrdinalFit
+from .fitting import fit_model
+from .hypotheses import LEVEL, nested_test
+
+MUCH_GUESSING = 0.2
+
+
+@dataclass(frozen=True)
+class Uncertainty:
+    verdict: Literal["reasoned", "uncertain", "undetermined"]
+    """Undetermined: the data exclude neither no guessing nor ``MUCH_GUESSING``."""
+    reasoned: float
+    """pi, the mean probability of a reasoned answer under the model asked about."""
+    std_error: float
+    """NaN on the boundary, as is the interval, which is Wald's on the logit scale."""
+    conf_low: float
+    conf_high: float
+    boundary: bool
+    slope_at_one: float
+    """The derivative of the log-likelihood in pi at 1; if positive, pi = 1 is a maximum."""
+    test: ChiSquare
+    """Constant, uniform uncertainty against none: half of a chi-square on 1 df."""
+    predictors_test: ChiSquare | None
+    style_test: ChiSquare | None
+    shape: float
+    """The style's beta shape: above 1 leans to the middle, below 1 to the ends; else NaN."""
+    kish_scaled: bool
+    spec: ModelSpec
+
+
+@analysis(effort=60)
+def assess_uncertainty(sample: Sample, spec: ModelSpec) -> Uncertainty:
+    """Judge the uncertainty of a CUP model; for a cumulative one, that of its CUP extension."""
+    plain = spec.replace(uncertainty="none")
+    if spec.uncertainty == "none":
+        spec = spec.replace(uncertainty="uniform", uncertainty_predictors=())
+    elif spec.missing == "drop":
+        spec, plain = (s.replace(require=(*s.require, *spec.columns)) for s in (spec, plain))
+    cumulative, asked = fit_model(sample, plain), fit_model(sample, spec)
+    constant = fit_model(sample, spec.replace(uncertainty="uniform", uncertainty_predictors=()))
+    gain = constant.loglik - cumulative.loglik if constant.form.widths[3] else 0
+    test = likelihood_ratio_test(gain, 0, 1)
+    test = replace(test, p_value=test.p_value / 2 if test.statistic else 1.0)
+    verdict: Literal["reasoned", "uncertain", "undetermined"] = "uncertain"
+    if test.p_value >= LEVEL:
+        drop = cumulative.loglik + gain - _loglik_with_much_guessing(cumulative)
+        verdict = "reasoned" if 2 * drop > ndtri(LEVEL) ** 2 else "undetermined"
+
+    def against(**simpler: object) -> ChiSquare | None:
+        other = spec.replace(**simpler)
+        return None if other == spec else nested_test(asked, fit_model(sample, other))
+
+    chances = cumulative.predict().probabilities[range(len(asked.answers)), asked.answers]
+    reasoned, error = _mean_reasoned(asked)
+    half = Z95 * error / max(reasoned * (1 - reasoned), 1e-300)
+    return Uncertainty(
+        verdict=verdict,
+        reasoned=reasoned,
+        std_error=error,
+        conf_low=float(expit(logit(reasoned) - half)),
+        conf_high=float(expit(logit(reasoned) + half)),
+        boundary=not asked.form.widths[3],
+        slope_at_one=float(
+            asked.weights.values @ (1 - 1 / np.maximum(asked.form.points * chances, 1e-100))
+        ),
+        test=test,
+        predictors_test=against(uncertainty_predictors=()),
+        style_test=against(uncertainty="uniform"),
+        shape=float(np.exp(asked.parameters[-1].clip(-12, 12))) if asked.form.style else np.nan,
+        kish_scaled=asked.design_based,
+        spec=spec,
+    )
+
+
+def _mean_reasoned(fit: OrdinalFit) -> tuple[float, float]:
+    if not fit.form.widths[3]:
+        return 1.0, np.nan
+    prediction, where = fit.predict(), fit.form.slices["uncertainty"]
+    share, reasoned = fit.weights.values / fit.weights.values.sum(), prediction.reasoned
+    gradient = (share * reasoned * (1 - reasoned)) @ prediction.rows.uncertainty
+    mean = min(float(share @ reasoned), 1 - 1e-12)
+    return mean, float(delta_errors(gradient, fit.covariance[where, where]))
+
+
+def _loglik_with_much_guessing(cumulative: OrdinalFit) -> float:
+    rows = cumulative.rows
+    start = np.append(cumulative.parameters, logit(1 - MUCH_GUESSING))
+    held = np.arange(len(start)) == len(start) - 1
+    guessing = replace(rows, uncertainty=np.ones((len(rows), 1)))
+    return cumulative.refit(guessing, start=start, held=held).loglik
