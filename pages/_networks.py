@@ -7,6 +7,7 @@ import dash_mantine_components as dmc
 from dash.development.base_component import Component
 
 from analytics.networks import Network, NetworkFit, Networks, first_network, fit_network
+from analytics.networks.lights.riders import RIDERS
 from analytics.networks.structure import weighted_id
 from workspace.documents import Saved
 from workspace.view import View
@@ -14,8 +15,6 @@ from workspace.view import View
 from ._frame import refresh, remembered
 
 DOCUMENT = "networks"
-RIDERS = "riders"
-"""The choice of the network fitted to riders, which is no stored network."""
 
 
 def saved_networks(view: View) -> Saved[Networks]:

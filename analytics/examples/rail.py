@@ -7,6 +7,7 @@ reconstruction, one of many networks that fit the paper's text; it is not Queens
 import pandas as pd
 
 from ..networks import Network, Networks, summary_network
+from ..networks.lights import Lights, Scenario
 from ..survey import Codebook, Frozen, Survey
 from . import Example
 
@@ -69,6 +70,26 @@ NOTES = {
 }
 
 
+SHIFTS = {
+    "1. More frequent trains": {"Frequency": (0.74, 0.23, 0.03)},
+    "2. Higher fares": {"Affordability": (0.07, 0.13, 0.8)},
+    "3. Better suburban stations": {"StationSub": (0.8, 0.16, 0.04)},
+    "4. Better CBD stations and ticketing, less safety": {
+        "StationCBD": (0.86, 0.14, 0),
+        "Ticketing": (0.71, 0.28, 0.01),
+        "Safety": (0.09, 0.73, 0.18),
+    },
+}
+PUBLISHED = ("33/54/13", "30/53/17", "33/54/13", "36/51/13")
+BACKWARDS = Scenario(
+    name="5. Satisfied customers only",
+    network="rail",
+    hard={"CustomerSatisfaction": "positive"},
+    note="The paper prints 45% positive for Journey components, not 75%: no weighted-sum table "
+    "can give its figures, though evidence that leaves satisfaction near 51% positive does.",
+)
+
+
 def rail_network() -> Network:
     shares = {id: row for id, (_, row) in ITEMS.items()}
     network = summary_network("rail", shares, {id: w for id, (_, w) in GROUPS.items()})
@@ -93,7 +114,15 @@ def _note(id: str) -> str:
 
 
 def _documents() -> dict[str, Frozen]:
-    return {"networks": Networks(networks=(rail_network(),))}
+    note = "Published shares. The paper finds satisfaction at {}% positive/neutral/negative."
+    scenarios = [
+        Scenario(name=name, network="rail", shifts=shifts, note=note.format(result))
+        for (name, shifts), result in zip(SHIFTS.items(), PUBLISHED, strict=True)
+    ]
+    return {
+        "networks": Networks(networks=(rail_network(),)),
+        "lights": Lights(scenarios=(*scenarios, BACKWARDS)),
+    }
 
 
 EXAMPLE = Example(

@@ -14,7 +14,7 @@ from .sensitivity import mutual_information, sensitivity, trigger_points
 from .structure import first_network, item_areas, summary_network
 from .tables import shift_kernel, with_share
 from .validation import collapse_checks, cross_validate, split_halves
-from .waves import time_slices, wave_change
+from .waves import explain_change, time_slices
 
 __all__ = [
     "RATING_STATES",
@@ -28,6 +28,7 @@ __all__ = [
     "collapse_checks",
     "cross_validate",
     "decide",
+    "explain_change",
     "first_network",
     "fit_network",
     "influence",
@@ -46,7 +47,6 @@ __all__ = [
     "summary_network",
     "time_slices",
     "trigger_points",
-    "wave_change",
     "with_share",
     "write_network",
 ]

@@ -100,9 +100,9 @@ class Model:
         shifts = {id: self.among_users(id, row) for id, row in rows.items()}
         return Posterior(self.network, self.posterior(shift=shifts).arrays | rows)
 
-    def among_users(self, id: str, wanted: Floats) -> Floats:
-        usable, now = self.network[id].usable, self.baseline.arrays[id]
-        return wanted if usable is None else usable * wanted + (1 - usable) * now
+    def among_users(self, id: str, wanted: ArrayLike) -> Floats:
+        usable, row = self.network[id].usable, np.asarray(wanted, float)
+        return row if usable is None else usable * row + (1 - usable) * self.baseline.arrays[id]
 
     def responses(self, target: str, state: int) -> dict[str, Floats]:
         """For the target and each ancestor a matrix J, all from one pass: shifting that one node

@@ -10,7 +10,7 @@ from ..survey import Data, Frozen, Sample, WeightKind, analysis, as_sample
 from .decisions import Decision, decide
 from .fitting import NetworkFit, fit_network
 from .network import Network, Row
-from .sensitivity import mutual_information, sensitivity
+from .sensitivity import mutual_information, sensitivity, trigger_points
 from .structure import first_network, item_areas
 
 
@@ -59,6 +59,13 @@ def tornado(
     sample: Sample, network: Network, target: tuple[str, int], hard: dict[str, str], spread: float
 ) -> pd.DataFrame:
     return sensitivity(fit_network(sample, network).model, target, hard, spread)
+
+
+@analysis(effort=1)
+def triggers(
+    sample: Sample, network: Network, target: tuple[str, int], thresholds: tuple[float, ...]
+) -> pd.DataFrame:
+    return trigger_points(fit_network(sample, network).model, target, thresholds)
 
 
 @analysis(effort=3)

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 
 from ..results import SurveyError
+from ..survey import Question
+from .answers import answer_map
 from .fills import FILLS, Fill, check_size, fill_of
 from .network import Network, Node
 from .tables import full_table, normalised, weights_of
@@ -68,6 +70,34 @@ def set_weights(
     node = node.replace(weights=typed, **changes)
     sharing = [n for n in network.nodes if node.template and n.template == node.template]
     return network.with_nodes(*(other.replace(weights=typed) for other in sharing), node)
+
+
+def set_states(network: Network, id: str, states: Sequence[str]) -> Network:
+    """Rename a node's states or, while it has no arcs, change their number."""
+    node = network[id]
+    if len(states) == len(node.states):
+        new = dict(zip(node.states, states, strict=True))
+        answers = node.answers and {answer: new[state] for answer, state in node.answers.items()}
+        changed, aim = node.replace(states=states, answers=answers), new.get(network.state or "")
+    elif node.parents or network.children(id):
+        raise SurveyError(f"Remove the arcs of “{node.name}” before changing its number of states.")
+    else:
+        even = [[1 / len(states) for _ in states]] if node.rows else ()
+        changed, aim = node.replace(states=states, answers=None, rows=even, transfer=()), None
+    nodes = (network.by_id | {id: changed}).values()
+    return network.replace(
+        nodes=list(nodes), state=aim if id == network.objective else network.state
+    )
+
+
+def set_column(network: Network, id: str, question: Question | None) -> Network:
+    """Tie a node to a question, or to none. A root then takes its shares from the answers."""
+    node = network[id].replace(column=question and question.name, answers=None)
+    if question:
+        answer_map(node, question)
+        if node.is_root or node.source == "derived":
+            node = node.replace(source="data" if node.is_root else "fitted")
+    return network.with_nodes(node)
 
 
 def map_answers(network: Network, id: str, answers: Mapping[str, str]) -> Network:

@@ -10,11 +10,11 @@ from ..results import MINIMUM_BASE, Codes, Floats, SurveyError
 from ..survey import Sample, analysis
 from .answers import Respondents, individuals, state_codes, state_counts
 from .counting import cells_of, cross_counts
-from .edits import collapse
 from .fills import MOST_CELLS, THIN_ROW, is_learnt
 from .fitting import Fitter, fit_network
 from .inference import Model
 from .network import Network, Node
+from .regrouping import collapse
 from .tables import full_table, normalised, weights_of
 
 MOST_RESPONDENTS = 20_000

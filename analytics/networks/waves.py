@@ -18,7 +18,7 @@ MOST_SLICES = 4
 
 
 @dataclass(frozen=True, eq=False)
-class WaveChange:
+class ExplainedChange:
     earlier: str
     later: str
     items: pd.DataFrame
@@ -46,7 +46,7 @@ def waves_of(sample: Sample) -> list[str]:
 
 
 @analysis(effort=4)
-def wave_change(sample: Sample, network: Network, earlier: str, later: str) -> WaveChange:
+def explain_change(sample: Sample, network: Network, earlier: str, later: str) -> ExplainedChange:
     """Each item's part in the objective's change, under weights fitted to all waves together."""
     before, after = (fit_network(sample.replace(wave=w), network) for w in (earlier, later))
     id, state = network.target
@@ -60,7 +60,7 @@ def wave_change(sample: Sample, network: Network, earlier: str, later: str) -> W
     items = pd.DataFrame(rows, columns=["term", "label", "before", "after", "contribution"])
     shares = [fit.observed[id][state] if id in fit.observed else np.nan for fit in (before, after)]
     base = min(fit.bases.get(id, fit.sample.weights.base) for fit in (before, after))
-    return WaveChange(earlier, later, items, float(shares[1] - shares[0]), base)
+    return ExplainedChange(earlier, later, items, float(shares[1] - shares[0]), base)
 
 
 def time_slices(
@@ -110,7 +110,7 @@ def time_slices(
 def _same_people(earlier: Sample, later: Sample, panel: str) -> tuple[Codes, Codes]:
     """The rows of those who answered both waves, in each."""
     question = earlier.codebook[panel]
-    ids = pd.factorize(earlier.survey.answers[question.name])[0]
+    ids = pd.factorize(earlier.survey.column(question.name))[0]
     shared, old, new = np.intersect1d(ids[earlier.rows], ids[later.rows], return_indices=True)
     if not (shared >= 0).any():
         raise SurveyError(

@@ -19,14 +19,13 @@ from analytics.networks import (
 from analytics.networks.edits import (
     add_instance,
     add_node,
-    collapse,
     link,
     new_node,
-    regroup,
     remove_node,
     unlink,
 )
 from analytics.networks.library import Review
+from analytics.networks.regrouping import collapse, regroup
 from analytics.networks.tables import full_table
 from analytics.networks.typing_in import map_answers, set_fill, set_rows, set_weights
 from analytics.survey import Codebook, Sample, Survey
@@ -47,8 +46,8 @@ PEAK = Node(id="Peak", states=["peak", "off-peak"], rows=[[0.4, 0.6]])
         (lambda: set_weights(RAIL, RAIL, "Other", [1, -1]), "“Other” needs weights"),
         (lambda: set_weights(RAIL, RAIL, "Other", delta0=0.6, delta1=0.4), "“Other” needs deltas"),
         (lambda: remove_node(RAIL, TOP), "is the objective"),
-        (lambda: regroup(RAIL, "Other", "Safety"), "“Other” cannot move to “Safety”"),
-        (lambda: regroup(RAIL, "JourneyComponents", "Other"), "make a cycle"),
+        (lambda: regroup(RAIL, {"Other": "Safety"}), "“Other” cannot move to “Safety”"),
+        (lambda: regroup(RAIL, {"JourneyComponents": "Other"}), "make a cycle"),
     ],
 )
 def test_a_bad_edit_names_its_node(edit, message):
@@ -59,15 +58,15 @@ def test_a_bad_edit_names_its_node(edit, message):
 def test_regrouping_by_facility_leaves_the_objective_and_every_effect_unchanged():
     network = RAIL
     for facility in ("Station", "Access", "Platform"):
-        group = new_node(facility, "weighted", RAIL[TOP].states)
+        group = new_node(network, facility, "weighted", RAIL[TOP].states)
         network = add_node(network, group)
         for place in ("CBD", "Sub"):
-            network = regroup(network, facility + place, facility)
+            network = regroup(network, {facility + place: facility})
     assert "CBDFacilities" not in network.by_id and network["Access"].parents == (
         "AccessCBD",
         "AccessSub",
     )
-    network = regroup(network, "Safety", "Other")
+    network = regroup(network, {"Safety": "Other"})
     for change in ({}, *({item.id: [1, 0, 0]} for item in RAIL.roots)):
         before, after = (Model(n).posterior(shift=change)[TOP] for n in (RAIL, network))
         np.testing.assert_allclose(after, before, atol=1e-12)
@@ -75,7 +74,7 @@ def test_regrouping_by_facility_leaves_the_objective_and_every_effect_unchanged(
 
 def test_regrouping_a_fitted_network_keeps_its_effects(city):
     network = first_network(city)
-    fits = (fit_network(city, n) for n in (network, regroup(network, "punctuality", "Comfort")))
+    fits = (fit_network(city, n) for n in (network, regroup(network, {"punctuality": "Comfort"})))
     before, after = (fit.model.what_if({"punctuality": [1, 0, 0]})["overall"] for fit in fits)
     np.testing.assert_allclose(after, before, atol=1e-7)
 

@@ -11,6 +11,7 @@ from analytics.networks import (
     Node,
     collapse_checks,
     cross_validate,
+    explain_change,
     first_network,
     fit_network,
     item_areas,
@@ -21,7 +22,6 @@ from analytics.networks import (
     reversals,
     split_halves,
     time_slices,
-    wave_change,
     with_share,
 )
 from analytics.networks.answers import node_for
@@ -222,7 +222,7 @@ def test_collapse_changes_no_marginal_and_tests_the_model(city):
 
 def test_the_change_between_waves_is_traced_to_its_items(city):
     network = first_network(city)
-    change = wave_change(city, network, "2025 Q3", "2025 Q4")
+    change = explain_change(city, network, "2025 Q3", "2025 Q4")
     assert (
         city.codebook[change.items.term[change.items.contribution.idxmax()]].area == IMPROVED_AREA
     )

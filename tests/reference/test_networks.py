@@ -16,6 +16,7 @@ from analytics.networks import (
     sensitivity,
 )
 from analytics.networks.answers import Respondents
+from analytics.networks.lights import Lever, NetworkBoard, seek_goal
 from analytics.networks.tables import full_table, normalised
 from analytics.networks.weights import Mixture, MixtureData, calibrate, fit_mixture
 from tests.support import reference, shared
@@ -98,6 +99,13 @@ def information(case, target, nodes):
     return {"bits": bits[nodes].to_dict()}
 
 
+def goal(case, target, levers, **aim):
+    names = {"from": "source", "cost_per_point": "cost", "max": "most"}
+    given = [Lever(**{names.get(k, k): v for k, v in lever.items()}) for lever in levers]
+    plan = seek_goal(NetworkBoard.typed(model_of(case).network), given, tuple(target), **aim)
+    return vars(plan) | {"best": plan.achieved}
+
+
 def decision(case):
     found = decide(model_of(case))
     return {
@@ -128,6 +136,7 @@ ANSWERS = {
     "sensitivity": tornado,
     "influence": strengths,
     "information": information,
+    "goal": goal,
     "decision": decision,
     "fit": fit,
 }

@@ -1,0 +1,1 @@
+"""Bayesian networks as drawings, sentences, charts and tables."""

@@ -1,0 +1,145 @@
+"""The Ask tab: evidence and interventions, with every node before and after."""
+
+from dataclasses import replace
+from typing import Any
+
+from dash import Input, State, html, set_props
+
+from analytics.networks import Network
+from analytics.networks.lights import Lights
+from analytics.networks.questions import Query, answer
+from components import blocks, words
+from components.networks import results
+from components.networks.drawing import drawing_of
+from workspace.view import View
+
+from .._frame import panel, slot
+from .._networks import chosen, fit_of, network_of
+from .forms import CHOICE, Fields, Form, chance_nodes, number, submitted
+from .graph import drawn
+
+QUERY = "network-query"
+ASK = Fields("ask")
+OPERATIONS = {
+    "hard": "Look only at people in one state",
+    "shift": "Shift it to new shares",
+    "set": "Set it, cutting its incoming arcs",
+    "jeffrey": "A new survey found these shares",
+    "likelihood": "Weigh an unreliable report",
+}
+
+
+def show(view: View, id: str, _selected: str | None) -> Any:
+    network = network_of(view, id)
+    saved = view.project.documents.load("lights", Lights).value.scenarios_of(id)
+    scenarios = [ASK.button(s.name, f"scenario:{s.name}", "default", size="xs") for s in saved]
+    return blocks.card(
+        None,
+        blocks.controls(
+            ASK.select("node", "Node", chance_nodes(network), network.objective, w=260),
+            ASK.select("operation", "Do what", OPERATIONS, "hard", w=280),
+            slot("network-values"),
+            ASK.button("Apply", variant="filled"),
+            ASK.button("Clear", "clear", "default"),
+        ),
+        blocks.controls(*scenarios) if saved else None,
+        slot("network-answer"),
+    )
+
+
+@panel(
+    "network-values",
+    Input(ASK.id("node"), "value"),
+    Input(ASK.id("operation"), "value"),
+    State(CHOICE, "value"),
+)
+def show_values(view: View, id: str, operation: str, choice: str) -> Any:
+    fit = fit_of(view, chosen(view, choice))
+    node = fit.network.by_id.get(id)
+    if node is None:
+        return None
+    if operation == "hard":
+        return ASK.select("state", "State", {s: s for s in node.states}, node.states[0], w=160)
+    shares = (100 * fit.model.baseline.arrays[id]).round(1)
+    shares[shares.argmax()] += 100 - shares.sum()
+    fields = zip(node.states, shares.round(1).tolist(), strict=True)
+    return blocks.controls(
+        *(ASK.number(f"share:{s}", f"{s}, %", share, w=96) for s, share in fields)
+    )
+
+
+@submitted("ask", State(QUERY, "data"))
+def apply(form: Form, stored: dict[str, Any]) -> None:
+    asked, note = query_of(form.network, stored).model_dump(), ""
+    if form.button == "clear":
+        asked = {}
+    elif form.button == "save":
+        node, operation = form.network[form["node"]], form["operation"]
+        asked = {
+            op: {k: v for k, v in given.items() if k != node.id} for op, given in asked.items()
+        }
+        asked[operation][node.id] = (
+            form["state"]
+            if operation == "hard"
+            else [number(form[f"share:{s}"], f"The share “{s}”") / 100 for s in node.states]
+        )
+    else:
+        for scenario in form.view.project.documents.load("lights", Lights).value.scenarios_of(
+            form.id
+        ):
+            if form.button == f"scenario:{scenario.name}":
+                model, note = fit_of(form.view, form.id).model, scenario.note
+                known = query_of(form.network, {"id": form.id, "asked": {"shift": scenario.shifts}})
+                shifts = {
+                    id: model.among_users(id, row).tolist() for id, row in known.shift.items()
+                }
+                asked = {"shift": shifts, "hard": scenario.hard}
+    set_props(QUERY, {"data": {"id": form.id, "asked": asked, "note": note}})
+
+
+def query_of(network: Network, stored: dict[str, Any]) -> Query:
+    """What was asked of this network, less any node that has since gone."""
+    asked = stored["asked"] if stored.get("id") == network.id else {}
+    return Query(
+        **{
+            op: {id: v for id, v in given.items() if id in network.by_id}
+            for op, given in asked.items()
+        }
+    )
+
+
+@panel("network-answer", Input(QUERY, "data"), State(CHOICE, "value"))
+def show_answer(view: View, stored: dict[str, Any], choice: str) -> Any:
+    id = chosen(view, choice)
+    network, fit = network_of(view, id), fit_of(view, id)
+    query, drawing = query_of(network, stored), drawing_of(fit)
+    if query == Query():
+        hint = blocks.note("Choose a node and what to do with it. Several can be combined.")
+        return html.Div(
+            [blocks.lead(results.baseline_sentence(fit)), hint, drawn("network-asked", drawing)]
+        )
+    after = answer(view.sample, network, query)
+    backwards = bool(query.hard or query.jeffrey or query.likelihood)
+    applied = [
+        f"{OPERATIONS[operation]}: {network[node].name}, "
+        + (value if isinstance(value, str) else " / ".join(map(words.percent, value)))
+        for operation, given in query
+        for node, value in given.items()
+    ]
+    caution = (
+        "Evidence describes a group of riders. It does not say what a change would bring about."
+        if backwards
+        else "A shift shows a cause only if the arcs are causal, which a survey cannot show."
+    )
+    return html.Div(
+        [
+            blocks.lead(results.answer_sentence(fit, after, backwards)),
+            blocks.notice(*map(html.Div, [*applied, stored["note"]])),
+            drawn("network-asked", replace(drawing, shares=after, before=drawing.shares)),
+            blocks.note(
+                "Thin bars are the baseline, and figures the change in points "
+                f"{results.watched(network)}. {caution} {results.basis(fit)}"
+            ),
+            blocks.folded("Before and after", blocks.table(results.answer_table(fit, after))),
+        ]
+    )

@@ -1,0 +1,358 @@
+"""The Graph tab: the drawing, and the edits that change a network's shape."""
+
+from dataclasses import replace
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Input, State, ctx, html, set_props
+from dash.development.base_component import Component
+
+from analytics import SurveyError
+from analytics.networks import RATING_STATES, Network, edits, network_draws
+from analytics.networks.answers import node_for
+from analytics.networks.lights import riders_board
+from analytics.networks.questions import best_decision, tornado
+from components import blocks, graph, words
+from components.networks import results
+from components.networks.drawing import Drawing, drawing_of
+from components.theme import GOOD, MUTED, rating_colours
+from workspace.view import View
+
+from .._frame import action, link, panel, remembered, slot
+from .._networks import chosen, fit_of, network_of
+from .forms import (
+    CHOICE,
+    SEEN,
+    SELECTED,
+    Fields,
+    Form,
+    chance_nodes,
+    columns_of,
+    listed,
+    names,
+    submitted,
+)
+
+STYLE = [
+    {
+        "selector": "edge",
+        "style": {
+            "source-endpoint": "50% 0",
+            "target-endpoint": "-50% 0",
+            "target-arrow-shape": "none",
+            "curve-style": "straight",
+            "mid-target-arrow-shape": "triangle",
+            "mid-target-arrow-color": MUTED,
+            "arrow-scale": 0.8,
+        },
+    },
+    {"selector": ".objective", "style": {"border-color": GOOD, "border-width": 2}},
+    {"selector": ".decision", "style": {"border-style": "dashed", "border-width": 2}},
+    {"selector": ".utility", "style": {"border-style": "dotted", "border-width": 2}},
+]
+KINDS = {
+    "table": "Typed shares or table",
+    "weighted": "Group",
+    "decision": "Decision",
+    "utility": "Utility",
+}
+ADD, REUSE, ABOUT = Fields("add"), Fields("reuse"), Fields("about")
+
+
+def drawn(id: str, drawing: Drawing) -> Component:
+    width, height = drawing.size
+    description = f"The network {drawing.network.name}. The tables below give its numbers."
+    shown = min(max(height * min(1, 1020 / width) + 24, 200), 1600)
+    canvas = graph.graph(id, drawing.elements(), description, height=shown, style=STYLE)
+    key = [
+        html.Span([html.I(style={"background": colour}), state])
+        for state, colour in zip(RATING_STATES, reversed(rating_colours(3)), strict=True)
+    ]
+    rated = any(node.states == RATING_STATES for node in drawing.network.nodes)
+    return html.Div(
+        [html.Div(key if rated else [], className="network-key"), canvas],
+        className="network-drawing",
+    )
+
+
+def show(view: View, id: str, selected: str | None) -> Any:
+    network = network_of(view, id)
+    nodes = [{"value": key, "label": name} for key, name in names(reversed(network.order)).items()]
+    controls = blocks.controls(
+        dmc.Select(
+            id="network-node",
+            label="Open a node",
+            placeholder="Or click it on the graph",
+            data=nodes,
+            value=selected if selected in network.by_id else None,
+            allowDeselect=False,
+            searchable=True,
+            w=300,
+        ),
+        dmc.Switch(
+            id="network-heat",
+            label="Colour by sensitivity",
+            checked=False,
+            mb=8,
+            **remembered(view),
+        ),
+        dmc.Switch(
+            id="network-linking", label="Draw arcs", checked=False, mb=8, **remembered(view)
+        ),
+    )
+    decides = any(node.kind in ("decision", "utility") for node in network.nodes)
+    return [
+        html.Div(
+            [
+                html.Div(
+                    [slot("network-lead"), controls, slot("network-picture")], className="card"
+                ),
+                slot("network-inspector"),
+            ],
+            className="network-split",
+        ),
+        slot("network-decision") if decides else None,
+        blocks.card(
+            "Change the network",
+            blocks.folded("Add a node", _add_form(view, network)),
+            blocks.folded("Reuse a group as a sub-network", _reuse_form(network)),
+            blocks.folded("Name and objective", _about_form(network)),
+        ),
+    ]
+
+
+def show_riders(view: View) -> Component:
+    board = riders_board(view.sample)
+    share = words.percent(board.baseline[board.objective.id][0])
+    share = words.TOO_FEW if board.too_few(board.objective.id) else f"{share} positive"
+    return blocks.card(
+        None,
+        blocks.lead(
+            f"“{board.objective.name}” is {share}. Every item enters one ordinal model of it, and "
+            "the areas summarise their items."
+        ),
+        blocks.notice(
+            "This network follows the ",
+            link(view, "/briefing", "briefing"),
+            "’s drivers model, so it is not edited here. Sensitivity sets it beside the weighted "
+            "network; choose that one to edit, ask or validate.",
+        ),
+        drawn("network-riders", Drawing(board.network, board.baseline, board.bases)),
+        blocks.note(words.basis(view.sample)),
+    )
+
+
+@panel("network-lead", State(CHOICE, "value"))
+def show_lead(view: View, choice: str) -> Any:
+    return blocks.lead(results.baseline_sentence(fit_of(view, chosen(view, choice))))
+
+
+@panel(
+    "network-picture",
+    Input("network-heat", "checked"),
+    Input("network-linking", "checked"),
+    State(CHOICE, "value"),
+)
+def show_picture(view: View, heat: bool, linking: bool, choice: str) -> Any:
+    id = chosen(view, choice)
+    fit, network = fit_of(view, id), network_of(view, id)
+    drawing = drawing_of(fit)
+    if heat:
+        bars = tornado(view.sample, network, network.target, {}, 0.1)
+        drawing = replace(drawing, heat=bars.derivative.abs().groupby(bars.node).max().to_dict())
+    intervals = dmc.Switch(id="network-intervals", label="With bootstrap intervals", checked=False)
+    return html.Div(
+        [
+            blocks.notice("Click a parent, then its child. Click an arc to remove it.")
+            if linking
+            else None,
+            blocks.notice(network.note) if network.note else None,
+            drawn("network-graph", drawing),
+            blocks.note(
+                "Bars are in %. Wider arcs have more ",
+                blocks.term("influence", "How much a child changes with the state of this parent."),
+                ". ",
+                results.basis(fit),
+            ),
+            blocks.findings(fit.findings),
+            blocks.folded("Shares and sources", blocks.table(results.nodes_table(fit))),
+            blocks.folded("Weights", intervals, slot("network-weights")),
+        ]
+    )
+
+
+@panel("network-weights", Input("network-intervals", "checked"), State(CHOICE, "value"))
+def show_weights(view: View, intervals: bool, choice: str) -> Any:
+    id = chosen(view, choice)
+    draws = network_draws(view.sample, network_of(view, id)) if intervals else ()
+    return [
+        blocks.table(results.weights_table(fit_of(view, id).network, draws)),
+        blocks.note(
+            "A weight of 0 is common among items that go together. It does not mean that the item "
+            "is unimportant."
+        ),
+    ]
+
+
+@panel("network-decision", State(CHOICE, "value"))
+def show_decision(view: View, choice: str) -> Any:
+    found = best_decision(view.sample, network_of(view, chosen(view, choice)))
+    return blocks.card(
+        "The decision",
+        blocks.lead(results.decision_sentence(found)),
+        blocks.table(results.decision_table(found)),
+        blocks.note(
+            "Until the decision is set on the Ask tab, the graph counts its options as equally "
+            "likely."
+        ),
+    )
+
+
+@action(Input("network-node", "value"), State(SELECTED, "data"))
+def select(_view: View, id: str, selected: str | None) -> None:
+    if id != selected:
+        set_props(SELECTED, {"data": id})
+
+
+@action(
+    Input("network-graph", "tapNodeData"),
+    Input("network-graph", "tapEdgeData"),
+    State("network-linking", "checked"),
+    State(SELECTED, "data"),
+    State(SEEN, "data"),
+)
+def tap(
+    view: View,
+    node: dict[str, Any],
+    arc: dict[str, Any],
+    linking: bool,
+    selected: str | None,
+    seen: dict[str, Any],
+) -> None:
+    form = Form(view, seen["id"], seen["revision"], {}, "")
+    on_arc = "network-graph.tapEdgeData" in ctx.triggered_prop_ids
+    opened = arc["target"] if on_arc else node["id"]
+    if linking and on_arc:
+        form.save(edits.unlink(form.network, arc["source"], opened))
+    elif linking and selected in form.network.by_id and selected != opened:
+        form.save(edits.link(form.network, selected, opened))
+    else:
+        return open_node(opened)
+    return open_node(None)
+
+
+def open_node(id: str | None) -> None:
+    set_props(SELECTED, {"data": id})
+    set_props("network-node", {"value": id})
+
+
+def _add_form(view: View, network: Network) -> Component:
+    kinds = ({"question": "Survey question"} if columns_of(view) else {}) | KINDS
+    question = (
+        ADD.select("column", "Question", columns_of(view), w=260) if columns_of(view) else None
+    )
+    return blocks.controls(
+        ADD.select("kind", "Kind", kinds, next(iter(kinds))),
+        question,
+        ADD.text("label", "Name"),
+        ADD.text("states", "States, best first", ", ".join(RATING_STATES), w=220),
+        ADD.select("child", "As a parent of", names(network.nodes), placeholder="Nothing yet"),
+        ADD.button("Add node"),
+    )
+
+
+@submitted("add")
+def add(form: Form) -> None:
+    network = form.network
+    if form["kind"] != "question":
+        node = edits.new_node(network, form["label"], form["kind"], listed(form["states"]))
+    elif form["column"]:
+        node = node_for(form.view.codebook[form["column"]])
+        node = node.replace(label=form["label"].strip() or node.label)
+        form.view.survey.variable(form["column"])  # refuses a column that is still in doubt
+    else:
+        raise SurveyError("Choose the question to add.")
+    network = edits.add_node(network, node, form["child"])
+    form.save(network)
+    open_node(network.nodes[-1].id)
+
+
+def _reuse_form(network: Network) -> Component:
+    groups = names(n for n in network.nodes if n.parents and n.kind not in ("decision", "utility"))
+    return html.Div(
+        [
+            blocks.controls(
+                REUSE.select("group", "Group", groups, w=260),
+                REUSE.text("name", "Name of the copy"),
+            ),
+            slot("network-slots"),
+            blocks.controls(
+                REUSE.check("shared", "Keep the same weights in both", True),
+                REUSE.button("Add the copy"),
+            ),
+        ],
+        className="network-form",
+    )
+
+
+@panel("network-slots", Input(REUSE.id("group"), "value"), State(CHOICE, "value"))
+def show_slots(view: View, group: str | None, choice: str) -> Any:
+    network, columns = network_of(view, chosen(view, choice)), columns_of(view)
+    below = network.ancestry([group]) if group in network.by_id and columns else set()
+    return blocks.controls(
+        *(
+            REUSE.select(
+                f"slot:{node.id}",
+                f"In place of {node.name}",
+                columns,
+                placeholder="The same shares, typed",
+                w=260,
+            )
+            for node in network.roots
+            if node.id in below
+        )
+    )
+
+
+@submitted("reuse")
+def reuse(form: Form) -> None:
+    if not form["group"]:
+        raise SurveyError("Choose the group to reuse.")
+    bound = {
+        name.removeprefix("slot:"): form.view.codebook[column]
+        for name, column in form.fields.items()
+        if name.startswith("slot:") and column
+    }
+    form.save(
+        edits.add_instance(
+            form.network,
+            form.fitted,
+            form["group"],
+            form["name"],
+            bound,
+            shared=bool(form["shared"]),
+        )
+    )
+
+
+def _about_form(network: Network) -> Component:
+    aims = {"raise": "More in its best state", "lower": "Fewer in its worst state"}
+    return blocks.controls(
+        ABOUT.text("name", "Name of the network", network.name),
+        ABOUT.select("objective", "Objective", chance_nodes(network), network.objective, w=260),
+        ABOUT.select("direction", "Aim", aims, network.direction, w=240),
+        ABOUT.button("Save name and objective"),
+    )
+
+
+@submitted("about")
+def describe(form: Form) -> None:
+    states = form.network[form["objective"]].states
+    form.save(
+        form.network.replace(
+            name=form["name"].strip() or form.network.name,
+            objective=form["objective"],
+            direction=form["direction"],
+            state=None if form["direction"] == "raise" else states[-1],
+        )
+    )

@@ -1,0 +1,85 @@
+"""The Over time tab: what explains a change between waves, and time slices."""
+
+from typing import Any
+
+from dash import Input, State, html
+
+from analytics import SurveyError
+from analytics.networks import explain_change, time_slices
+from analytics.networks.waves import MOST_SLICES, waves_of
+from analytics.results import MINIMUM_BASE
+from components import blocks
+from components.networks import leverage
+from workspace.view import View
+
+from .._choices import select
+from .._frame import notify, panel, slot
+from .._networks import chosen, network_of
+from .forms import CHOICE, Fields, Form, number, submitted
+
+SLICES = Fields("slices")
+
+
+def show(view: View, _id: str, _selected: str | None) -> Any:
+    waves = waves_of(view.sample)
+    change = blocks.notice("This survey has one wave, so there is no change to explain.")
+    if len(waves) > 1:
+        options = {wave: wave for wave in waves}
+        ends = (
+            select(view, "network-earlier", "From", options, waves[-2], w=200),
+            select(view, "network-later", "To", options, waves[-1], w=200),
+        )
+        change = blocks.card("What changed", blocks.controls(*ends), slot("network-change"))
+    ids = {q.name: q.label for q in view.codebook.questions if q.kind == "id"}
+    unroll = blocks.card(
+        "Time slices",
+        blocks.controls(
+            SLICES.select("panel", "Id of a panel member", ids, placeholder="Not a panel")
+            if ids and len(waves) > 1
+            else None,
+            SLICES.number(
+                "stay", "Or riders who keep their rating, %", None, w=240, min=0, max=100
+            ),
+            SLICES.button("Make a network of slices"),
+        ),
+        blocks.note(
+            f"The new network has a copy of this one for each of the last {MOST_SLICES} waves, or "
+            "for now and next. Slices are linked only if the same people answered again, or by "
+            "your own estimate; their tables can then be edited."
+        ),
+    )
+    return [change, unroll]
+
+
+@panel(
+    "network-change",
+    Input("network-earlier", "value"),
+    Input("network-later", "value"),
+    State(CHOICE, "value"),
+)
+def show_change(view: View, earlier: str, later: str, choice: str) -> Any:
+    if earlier == later:
+        raise SurveyError("Choose two different waves.")
+    network = network_of(view, chosen(view, choice))
+    change = explain_change(view.sample.replace(wave=None), network, earlier, later)
+    sentence = blocks.lead(leverage.change_sentence(network, change))
+    if change.base < MINIMUM_BASE or change.items.empty:
+        return sentence
+    return html.Div(
+        [
+            sentence,
+            blocks.chart(leverage.change_chart(change)),
+            blocks.note(
+                "Weights are fitted to all waves together. What the items do not account for "
+                "includes chance."
+            ),
+            blocks.folded("Table", blocks.table(leverage.change_table(change))),
+        ]
+    )
+
+
+@submitted("slices")
+def unroll(form: Form) -> None:
+    stay = None if form["stay"] in (None, "") else number(form["stay"], "The share") / 100
+    form.save_new(time_slices(form.view.sample, form.network, form["panel"], stay))
+    notify("The network of slices is now chosen. See it on the Graph tab.")
