@@ -59,14 +59,8 @@ def findings(found: Iterable[Finding]) -> Component:
 
 
 def chart(figure: go.Figure, **props: Any) -> Component:
-    height = figure.layout.height or 360
-    return dcc.Graph(
-        figure=figure,
-        config=CONFIG,
-        responsive=True,
-        style={"height": height},
-        **props,
-    )
+    props.setdefault("style", {"height": figure.layout.height or 360})
+    return dcc.Graph(figure=figure, config=CONFIG, responsive=True, **props)
 
 
 def drawing(svg: str, description: str) -> Component:

@@ -32,7 +32,7 @@ def points(difference: float | None, digits: int = 1, *, sign: bool = False) -> 
 
 
 def p_value(p: float | None) -> str:
-    if p is not None and p < 0.001:
+    if p is not None and p < 0.0005:
         return "< 0.001"
     return number(p, 2 if p is not None and p >= 0.1 else 3)
 

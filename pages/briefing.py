@@ -77,9 +77,9 @@ def show_riders(view: View) -> list[Any]:
 
 @panel("briefing-segments", shared=True)
 def show_segments(view: View) -> list[Any]:
-    in_words = (replace(e, tables=(), drawing=None) for e in riders.segments(view.sample))
+    undrawn = (replace(e, drawing=None) for e in riders.segments(view.sample))
     way = _way(view, "/segments", "See the tree")
-    return [_evidence(evidence_card(exhibit, way), "later") for exhibit in in_words]
+    return [_evidence(evidence_card(exhibit, way), "later") for exhibit in undrawn]
 
 
 @panel("briefing-breakdown", Input("briefing-attribute", "value"), shared=True)
@@ -123,7 +123,7 @@ def show_settings(view: View) -> Any:
                 w=80,
             ),
             link(view, "/weighting", "Weight to the population"),
-            link(view, "/meeting", "Present", className="button-link"),
+            link(view, "/meeting", "Present", className="present"),
             dcc.Store("briefing-seen", data=[view.saved.revision, saved.revision]),
         ],
         className="controls briefing-settings",

@@ -151,7 +151,7 @@ class Visitor:
 
     def settle(self):
         """Wait until nothing is loading, and no job is running."""
-        self.page.locator("#page h1").wait_for()
+        self.page.locator("#page h1").wait_for(state="attached")
         busy = self.page.locator(".skeleton, .job [role=progressbar], [data-dash-is-loading=true]")
         quiet, deadline = 0, time.monotonic() + 180
         while quiet < 4:

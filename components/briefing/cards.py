@@ -6,6 +6,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from .. import blocks
+from .charts import Chart, Rows
 from .exhibit import Exhibit
 
 
@@ -40,3 +41,15 @@ def evidence_card(exhibit: Exhibit, *more: Any, answered: bool = False) -> Compo
         blocks.folded("Table", *tables) if exhibit.chart and tables else None,
         *more,
     )
+
+
+def meeting_slide(exhibit: Exhibit, chart: Chart | None) -> Component:
+    """A finding in large type, over as much of a chart as a room can read."""
+    said = [html.H2(exhibit.topic), blocks.lead(exhibit.finding)]
+    said += [html.P(detail, className="detail") for detail in exhibit.details]
+    drawn = html.Div()
+    if chart:
+        figure = (chart.part(0, 7) if isinstance(chart, Rows) else chart).figure()
+        figure.update_layout(font_size=20).update_xaxes(title_font_size=18)
+        drawn = blocks.chart(figure.update_yaxes(title_font_size=18), style={"height": "100%"})
+    return html.Div([html.Div(said), drawn, blocks.note(exhibit.footer)], className="talk")

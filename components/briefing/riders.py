@@ -60,9 +60,11 @@ def segments(sample: Sample) -> list[Exhibit]:
         ]
     leaves = leaves_table(tree)
     large = Table(leaves.title, leaves.data[leaves.data.base >= MINIMUM_BASE], leaves.columns)
-    first, *others = leaf_sentences(tree, 3)
+    first, *others = leaf_sentences(tree, 2)
+    lowest = large.data.head(6).rename(columns={"rule": "label"})
+    chart = Bars(lowest, "% satisfied", partial(words.percent, digits=0), null=overall.estimate)
     return [
-        Exhibit("Segments", first, basis, tuple(others), tables=(large,), drawing=tree_svg(tree))
+        Exhibit("Segments", first, basis, tuple(others), chart, (large,), drawing=tree_svg(tree))
     ]
 
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from analytics import SurveyError
+from analytics.networks.lights import Lights
 from analytics.survey import Frozen, Sample
 
 from .. import words
-from ..briefing import fixes, riders, standing
+from ..briefing import fixes, lights, riders, standing
 from ..briefing.exhibit import Exhibit
 
 BRIEFING = "briefing"
@@ -60,6 +61,9 @@ SECTIONS: dict[str, Callable[[Subject], list[Exhibit]]] = {
     standing.TOPIC: _standing,
     fixes.TOPIC: lambda subject: fixes.fixes(subject.sample),
     riders.TOPIC: _riders,
+    lights.TOPIC: lambda subject: lights.traffic_lights(
+        subject.sample, subject.load("lights", Lights)
+    ),
     "Ratings of each item": _items,
 }
 

@@ -1,0 +1,38 @@
+"""The traffic lights and saved scenarios, as a report shows them."""
+
+from analytics.briefing import headline
+from analytics.networks import first_network
+from analytics.networks.lights import Lights, board_of, read_lights, wave_change
+from analytics.survey import Sample
+
+from .. import lights as wording
+from .exhibit import Exhibit, footer
+
+TOPIC = "Traffic lights"
+
+
+def traffic_lights(sample: Sample, settings: Lights) -> list[Exhibit]:
+    """Those that the page opens with: fitted to riders, or weighted if there is no outcome."""
+    outcome = sample.selection.outcome
+    if not sample.items or (outcome and headline(sample).satisfied.overall.too_few):
+        return []
+    network = None if outcome else first_network(sample)
+    board = board_of(sample, network)
+    lights, measure = read_lights(board, settings), settings.measure_of(board)
+    basis = footer(sample, lights[board.objective.id].base)
+    exhibits = [
+        Exhibit(
+            TOPIC,
+            wording.lights_sentence(board, lights),
+            basis,
+            tables=(wording.lights_table(board, lights, wave_change(sample, network, measure)),),
+            method=wording.rules_sentence(lights),
+        )
+    ]
+    if scenarios := settings.scenarios_of(board.network.id):
+        finding = wording.scenarios_sentence(board, measure, scenarios)
+        table = wording.scenarios_table(board, settings, scenarios)
+        exhibits.append(
+            Exhibit("Scenarios", finding, basis, tables=(table,), method=wording.ASSUMPTION)
+        )
+    return exhibits

@@ -1,0 +1,90 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from analytics import Condition, Sample, Selection, Survey, add_wave, mix_of_riders, read_survey
+from analytics.briefing import headline
+from analytics.examples.city import NEGLECTED_LINE
+from analytics.survey import as_sample
+from components.briefing import fixes, riders, standing
+from tests.support import shared
+
+
+def words_of(exhibits):
+    return " ".join(" ".join([exhibit.finding, *exhibit.details]) for exhibit in exhibits)
+
+
+@pytest.fixture(scope="module")
+def both_years():
+    years = (read_survey(shared(f"data/surveys/sfo_{year}.csv")) for year in (2018, 2017))
+    survey = add_wave(*years).confirm()
+    return Sample(survey, Selection(outcome="Q7ALL", weight="WEIGHT"))
+
+
+def test_weighted_sfo_fell_by_no_significant_amount(both_years):
+    first, _, promoters = standing.standing(both_years)
+    assert first.finding == "80.5% are satisfied in 2018."
+    assert "from 82.3% in 2017: not significant, so it may be chance (p = 0.12)" in first.details[1]
+    assert "35.1 in 2018" in promoters.finding
+    assert "from 40.4 in 2017: a real change (p = 0.014)" in words_of([promoters])
+
+
+def test_unweighted_sfo_fell_for_real(both_years):
+    unweighted = both_years.replace(weight=None)
+    assert "−3.6 points" in words_of(standing.standing(unweighted))
+    assert "(p = 0.001)" in words_of(standing.standing(unweighted))
+
+
+def test_clusters_widen_the_test_as_in_r(both_years):
+    clustered = headline(both_years.replace(cluster="RUNID"))
+    assert clustered.satisfied.change.p_value == pytest.approx(0.184, abs=0.001)
+    assert clustered.promoters.change.p_value == pytest.approx(0.053, abs=0.001)
+
+
+def test_the_examples_briefing_leads_with_its_planted_truths(city):
+    assert (
+        "Up 7.9 points from 71.2% in 2025 Q3: a real change"
+        in standing.standing(city)[0].details[1]
+    )
+    assert standing.change_explained(city)[0].finding.startswith("Cleanliness on board")
+    assert fixes.fixes(city)[0].answer == "Punctuality"
+    assert riders.critical(city).answer == NEGLECTED_LINE
+
+
+def test_a_survey_with_no_overall_question_gets_items_gaps_and_groups():
+    survey = read_survey(shared("data/surveys/santiago_travel_2016.csv")).confirm()
+    sample = Sample(survey)
+    assert "rated lowest" in standing.standing(sample)[0].finding
+    assert "short of its importance" in fixes.fixes(sample)[0].finding
+    assert len(riders.by_attribute(sample)[0].chart.table) == len(sample.items)
+
+
+def test_a_change_that_is_all_mix_is_called_so():
+    random = np.random.default_rng(0)
+    later = np.arange(20_000) % 2 == 1
+    old = random.random(20_000) < np.where(later, 0.6, 0.3)
+    frame = pd.DataFrame({"wave": np.where(later, "b", "a"), "age": np.where(old, "old", "young")})
+    frame["y"] = np.digitize(2 * old + random.logistic(size=20_000), [-2, -1, 0, 2])
+    plain = as_sample(frame, "y", ["wave", "age"])
+    sample = Sample(Survey(frame, plain.codebook.replace(wave="wave")), plain.selection)
+    truth = 0.3 * (1 / (1 + np.exp(-2)) - 0.5)
+    assert mix_of_riders(sample, "a", "b").estimate == pytest.approx(truth, abs=0.01)
+
+
+def test_a_target_is_met_missed_or_within_the_margin(city):
+    assert "4.1 points above the target of 75%." in words_of(standing.standing(city, 0.75))
+    assert "0.9 points short of the target of 80%, within" in words_of(standing.standing(city, 0.8))
+
+
+def test_a_handful_of_riders_gives_no_figures(city):
+    chosen = {"line": "Airport Bus", "age": "16–24", "purpose": "Education"}
+    few = city.replace(filters=tuple(Condition(column=c, levels=(v,)) for c, v in chosen.items()))
+    shown = [
+        *standing.standing(few),
+        *fixes.fixes(few),
+        riders.critical(few),
+        *riders.segments(few),
+    ]
+    assert 0 < len(few) < 30
+    assert "%" not in words_of(shown)
+    assert not any(exhibit.chart or exhibit.tables for exhibit in shown)

@@ -1,0 +1,142 @@
+import io
+import os
+import subprocess
+import sys
+import zipfile
+
+import openpyxl
+import pandas as pd
+import pytest
+from pptx import Presentation
+
+from analytics import Condition, Sample, Survey, SurveyError, priorities
+from components.reports.pack import FORMATS, Subject, contents, report_file
+from components.reports.script import script_bundle
+from components.tables import csv_bytes
+from tests.support import ROOT, shared
+from workspace.archive import write_project_file
+from workspace.files import new_id
+from workspace.projects import open_example
+
+FORMULA = '=HYPERLINK("x","<b>{{7*7}}</b>")</script>'
+
+
+def subject(sample):
+    return Subject("Pack", sample, lambda name, kind: kind())
+
+
+def cells(workbook):
+    sheets = openpyxl.load_workbook(io.BytesIO(workbook))
+    return [cell for sheet in sheets for row in sheet.iter_rows() for cell in row]
+
+
+def ridelens(*arguments, cwd=ROOT):
+    environment = os.environ | {"PYTHONPATH": str(ROOT)}
+    command = [sys.executable, *map(str, arguments)]
+    return subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True)
+
+
+@pytest.fixture(scope="module")
+def awkward(city):
+    named = city.codebook["punctuality"].replace(label=FORMULA)
+    survey = Survey(city.survey.answers, city.codebook.with_questions(named))
+    return subject(Sample(survey, city.selection))
+
+
+def test_every_slide_has_a_finding_a_footer_and_no_picture(city):
+    filtered = city.replace(filters=(Condition(column="mode", levels=("Rail",)),))
+    _, *slides = Presentation(io.BytesIO(report_file(subject(filtered), "pptx"))).slides
+    for slide in slides:
+        texts = [shape.text_frame.text for shape in slide.shapes if shape.has_text_frame]
+        assert slide.shapes.title.text.removesuffix(" (continued)").endswith(".")
+        assert any(all(p in text for p in ("Base:", "weighted", "Mode: Rail")) for text in texts)
+        assert any(shape.has_chart or shape.has_table for shape in slide.shapes)
+
+
+def test_slides_and_workbook_hold_the_same_gain_as_the_analysis(city):
+    gain = 100 * priorities(city).table.estimate[0]
+    deck = Presentation(io.BytesIO(report_file(subject(city), "pptx")))
+    slide = next(s for s in deck.slides if s.shapes.title.text.startswith("Fix Punctuality"))
+    chart = next(shape.chart for shape in slide.shapes if shape.has_chart)
+    assert chart.series[0].values[0] == pytest.approx(gain)
+    numbers = [c.value for c in cells(report_file(subject(city), "xlsx")) if c.data_type == "n"]
+    assert pytest.approx(gain) in numbers
+
+
+def test_a_label_that_looks_like_a_formula_stays_text(awkward):
+    deck = zipfile.ZipFile(io.BytesIO(report_file(awkward, "pptx")))
+    embedded = [deck.read(name) for name in deck.namelist() if name.endswith(".xlsx")]
+    found = [cell for book in (*embedded, report_file(awkward, "xlsx")) for cell in cells(book)]
+    assert sum(cell.value == FORMULA for cell in found) > 3
+    assert not [cell for cell in found if cell.data_type == "f"]
+    assert "{{7*7}}</b>" not in report_file(awkward, "html").decode()
+    written = csv_bytes(pd.DataFrame({"=a": ["+1", "-x", "@b", "ok"], "n": [-1.5, 0, 1, 2]}))
+    assert written.decode("utf-8-sig").split() == [
+        "'=a,n",
+        "'+1,-1.5",
+        "'-x,0.0",
+        "'@b,1.0",
+        "ok,2.0",
+    ]
+
+
+def test_a_template_gives_its_design_and_none_of_its_slides(city):
+    template = Presentation()
+    template.slides.add_slide(template.slide_layouts[0]).shapes.title.text = "Last year"
+    template.save(plain := io.BytesIO())
+    with zipfile.ZipFile(plain) as source, zipfile.ZipFile(potx := io.BytesIO(), "w") as target:
+        for name in source.namelist():
+            target.writestr(
+                name, source.read(name).replace(b".presentation.main+", b".template.main+")
+            )
+    deck = Presentation(io.BytesIO(report_file(subject(city), "pptx", template=potx.getvalue())))
+    assert deck.slide_width == template.slide_width
+    assert "Last year" not in [slide.shapes.title.text for slide in deck.slides]
+    with pytest.raises(SurveyError, match="template could not be read"):
+        report_file(subject(city), "pptx", template=b"not a deck")
+
+
+@pytest.mark.parametrize("lines", [("Park Tram",), ("Park Tram", "Airport Bus", "Valley Line")])
+def test_no_table_gives_a_figure_for_a_group_under_the_minimum_base(city, lines):
+    few = (Condition(column="line", levels=lines), Condition(column="age", levels=("16–24",)))
+    pack = subject(city.replace(filters=few))
+    for exhibit in (e for section in contents(pack).values() for e in section):
+        for table in exhibit.tables:
+            if "base" in table.data:
+                figures = table.data.filter(["estimate", "share", "satisfied"])
+                assert figures[table.data.base < 30].isna().all(axis=None), table.title
+    assert all(report_file(pack, kind) for kind in FORMATS)
+
+
+def test_the_command_names_a_doubt_and_takes_a_saved_codebook(tmp_path):
+    survey, pack = shared("data/surveys/sfo_2018.csv"), tmp_path / "pack.html"
+    report = (
+        "-m",
+        "ridelens",
+        "report",
+        survey,
+        "--outcome",
+        "Q7ALL",
+        "--weight",
+        "WEIGHT",
+        "-o",
+        pack,
+    )
+    refused = ridelens(*report)
+    assert refused.returncode == 1 and "not confirmed" in refused.stderr and not pack.exists()
+    ridelens("-m", "ridelens", "inspect", survey, "--save-codebook", tmp_path / "codebook.json")
+    assert ridelens(*report, "--codebook", tmp_path / "codebook.json").returncode == 0
+    assert "80.5% are satisfied" in pack.read_text()
+
+
+def test_a_project_file_gives_a_report_and_feeds_the_script(city, tmp_path):
+    write_project_file(open_example(new_id()), tmp_path / "project.ridelens")
+    done = ridelens("-m", "ridelens", "report", "project.ridelens", "-o", "pack.xlsx", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert "79.1% are satisfied in 2025 Q4." in [
+        c.value for c in cells((tmp_path / "pack.xlsx").read_bytes())
+    ]
+    buses = city.replace(filters=(Condition(column="mode", levels=("Bus",)),))
+    zipfile.ZipFile(io.BytesIO(script_bundle(buses))).extractall(tmp_path)
+    done = ridelens("analysis.py", cwd=tmp_path)
+    assert f"{priorities(buses).table.estimate[0]:.6f}" in done.stdout, done.stderr

@@ -1,0 +1,68 @@
+from playwright.sync_api import expect
+
+
+def test_the_cut_and_the_target_change_every_figure(visitor):
+    page = visitor.open("/briefing").page
+    expect(page.locator(".answer .answer-figure, .answer .answer-name")).to_have_text(
+        ["79.1%", "Punctuality", "Harbour Line"]
+    )
+    page.locator("#briefing-target").fill("85")
+    page.keyboard.press("Enter")
+    expect(page.locator("#page")).to_contain_text(
+        "5.9 points short of the target of 85%", timeout=60_000
+    )
+    visitor.settle().choose("briefing-cut", "Very satisfied")
+    assert "They answered “Very satisfied” (" in visitor.text
+    visitor.choose("header-wave", "2025 Q4")
+    headline = page.locator(".answer-figure").inner_text()
+    assert headline != "79.1%"
+    assert headline in visitor.go("Traffic lights").page.locator(".lights-overall").inner_text()
+
+
+def test_raking_shows_the_effective_base_and_becomes_the_weight(visitor):
+    page = visitor.open("/weighting").page
+    page.get_by_label("Red Metro").fill("60")
+    visitor.click("Weight the survey")
+    assert page.get_by_text("They should make 100%").is_visible()
+    for line, share in zip(
+        page.locator("fieldset input").all(), (40, 10, 10, 10, 10, 10, 10), strict=True
+    ):
+        line.fill(str(share))
+    assert (
+        "4,000 respondents count as an effective base of 3,"
+        in visitor.click("Weight the survey").text
+    )
+    assert "weighted by Raked weight" in visitor.go("Briefing").text
+
+
+def test_the_meeting_runs_by_keys_and_changes_nothing(visitor):
+    page = visitor.open("/briefing").page
+    page.get_by_role("link", name="Present").click()
+    page.locator(".meeting").wait_for()
+    visitor.settle()
+    for text in ("79.1% are satisfied", "Reliability", "Fix Punctuality first", "Harbour Line"):
+        expect(page.locator(".slide:visible")).to_contain_text(text)
+        page.keyboard.press("ArrowRight")
+    share = page.locator(".lights-overall .light-share")
+    today = share.inner_text()
+    page.locator("input[type=range]").first.fill("100")
+    expect(share).not_to_have_text(today, timeout=60_000)
+    page.keyboard.press("r")
+    expect(share).to_have_text(today, timeout=60_000)
+    page.keyboard.press("Escape")
+    page.get_by_role("heading", name="Briefing", level=1).wait_for()
+    assert page.locator("#page .meeting").count() == 0
+
+
+def test_the_html_report_draws_its_charts_offline(visitor, tmp_path):
+    with visitor.open("/report").page.expect_download() as download:
+        visitor.click("HTML")
+    download.value.save_as(report := tmp_path / "report.html")
+    visitor.context.set_offline(True)
+    page = visitor.context.new_page()
+    page.set_content(report.read_text())
+    assert (
+        page.locator(".chart .cartesianlayer .subplot.xy").count()
+        == page.locator(".chart").count()
+        > 5
+    )
