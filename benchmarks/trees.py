@@ -10,9 +10,10 @@ from .harness import Row, best_of, peak_megabytes, r_seconds
 
 PREDICTORS = [f"x{index}" for index in range(10)]
 GLMTREE = (
-    f"glmtree(cbind(y - 1, 7 - y) ~ 1 | {' + '.join(PREDICTORS)}, data = d, family = binomial, "
-    "maxdepth = 5, minsize = 50)"  # partykit counts the root as depth 1
+    f"glmtree(I((y - 1) / 6) ~ 1 | {' + '.join(PREDICTORS)}, data = d, family = binomial, "
+    "weights = rep(6, nrow(d)), caseweights = FALSE, maxdepth = 5, minsize = 50)"
 )
+"""Shares of six trials, as glmtree refuses a two-column response. Its root has depth 1."""
 
 
 def riders(rows, seed=0):
@@ -44,7 +45,7 @@ def _trees(frame, target):
     selecting = best_of(lambda: next(fresh).diagnostics(), repeats=3)
     yield Row(f"Local selection in {len(tree.nodes)} nodes, {size}", selecting, within=1)
     seconds = best_of(lambda: grow_tree(frame, "y", model="cub"), repeats=3)
-    note = "the limit is 1 s beyond the binomial tree, which is nearly all counting"
+    note = "the limit is 1 s beyond the binomial tree, whose counting it shares"
     yield Row(f"grow_tree, CUB, {size}", seconds, within=growing + 1, note=note)
     if len(frame) < 10_000:
         yield Row(f"Forest of 100 trees, {size}", best_of(lambda: grow_tree(frame, "y").forest()))

@@ -3,9 +3,11 @@
 Parameters broadcast, and the scale's points run along a new first axis, lowest rating first.
 """
 
+from math import comb
+
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import betainc, binom
+from scipy.special import betainc
 
 from ..results import Floats
 
@@ -24,16 +26,19 @@ def beta_binomial(points: int, xi: ArrayLike, phi: ArrayLike = 0.0) -> Floats:
         total *= 1 + k * phi
     falling /= total
     for k in range(points):
-        law[-1 - k] *= binom(points - 1, k) * falling
+        law[-1 - k] *= comb(points - 1, k) * falling
         falling *= xi + k * phi
     return law
 
 
-def discretised_beta(points: int, alpha: ArrayLike, beta: ArrayLike | None = None) -> Floats:
-    """The mass of Beta(alpha, beta) in each of ``points`` equal parts of (0, 1).
+def discretised_beta(points: int, alpha: ArrayLike) -> Floats:
+    """The mass of Beta(alpha, alpha) in each of ``points`` equal parts of (0, 1).
 
-    Without ``beta`` it is symmetric: alpha > 1 leans to the middle and alpha < 1 to both ends.
+    With alpha > 1 it leans to the middle of the scale, and with alpha < 1 to both ends.
     """
-    first, second = np.broadcast_arrays(alpha, alpha if beta is None else beta)
-    edges = np.linspace(0, 1, points + 1).reshape(-1, *[1] * first.ndim)
-    return np.diff(betainc(first, second, edges), axis=0)
+    # The beta function is most of a CAUB fit's cost: take it once a value, and on half the scale.
+    distinct, which = np.unique(alpha, return_inverse=True)
+    below = betainc(distinct, distinct, np.arange(1, (points + 1) // 2)[:, None] / points)
+    half = np.diff(below, axis=0, prepend=0, append=0.5)
+    half[-1] *= 1 + points % 2
+    return np.vstack([half, half[: points // 2][::-1]])[:, which.reshape(np.shape(alpha))]

@@ -77,7 +77,8 @@ def choose_predictors(
             findings.append(Finding("no_attributes", message, "note"))
         suggested = (*attributes, *items)
         doubted = {name for doubt in sample.codebook.doubts for name in doubt.columns}
-        names = [q.name for q in suggested if q.name not in doubted]
+        # With nothing confirmed, reading the first of them says what to confirm.
+        names = [q.name for q in [q for q in suggested if q.name not in doubted] or suggested]
         if skipped := [q.label for q in suggested if q.name in doubted]:
             message = f"Left out until confirmed on the Questions page: {'; '.join(skipped)}."
             findings.append(Finding("unconfirmed", message, "note"))

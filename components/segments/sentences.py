@@ -137,6 +137,8 @@ def forest_sentence(forest: Forest) -> str:
 def regression_sentence(regression: RatingRegression) -> str:
     table = regression.coefficients
     clear = table[~table["nuisance"] & (table["p_value"] < 0.05)]
+    if table["nuisance"].all():
+        return "Choose predictors to see what goes with feeling and uncertainty."
     if clear.empty:
         return "No predictor clearly goes with a different feeling or uncertainty."
     top = clear.loc[(clear["estimate"] / clear["std_error"]).abs().idxmax()]

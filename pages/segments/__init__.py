@@ -62,7 +62,7 @@ def show_tree(view: View, *chosen: Any) -> Component:
         **{"aria-label": "Selected segment"},
     )
     selected = blocks.card("Selected segment", picker, slot("segments-node"), id="segments-card")
-    cards = [drawn, selected, _leaves(view, tree), maps(view, diagnostics), details()]
+    cards = [drawn, selected, _leaves(view, tree), maps(view, diagnostics), details(view)]
     # The key gives another tree a fresh graph, which would otherwise keep the old one's places.
     return html.Div(cards, className="panel", key=repr(chosen))
 

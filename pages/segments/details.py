@@ -12,7 +12,7 @@ from components import blocks, words
 from components.segments import charts, sentences, tables
 from workspace.view import View
 
-from .._frame import action, panel, slot
+from .._frame import action, panel, remembered, slot
 from .options import CURRENT_OPTIONS, listed, predictor_picker, settings_of
 
 FEELING = blocks.term("Feeling", "How favourable the considered answers are, from 0 to 1.")
@@ -65,9 +65,14 @@ def show_items(view: View, grid: str, *chosen: Any) -> Component:
     return html.Div([blocks.chart(figure), blocks.folded("Table", blocks.table(shown))])
 
 
-def details() -> Component:
+def details(view: View) -> Component:
     tabs = dmc.SegmentedControl(
-        id="segments-tab", data=listed(TABS), value="advice", mb="md", **{"aria-label": "Topic"}
+        id="segments-tab",
+        data=listed(TABS),
+        value="advice",
+        mb="md",
+        **{"aria-label": "Topic"},
+        **remembered(view),
     )
     return blocks.card("For analysts", tabs, slot("segments-detail"))
 

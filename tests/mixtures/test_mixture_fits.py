@@ -27,6 +27,11 @@ COUNTS = st.lists(st.integers(0, 5) | st.integers(0, 10**6), min_size=2, max_siz
 
 
 def test_the_laws_match_scipy():
+    for points in (2, 3, 7):
+        edges = np.linspace(0, 1, points + 1)
+        assert discretised_beta(points, 0.4) == pytest.approx(
+            np.diff(stats.beta.cdf(edges, 0.4, 0.4))
+        )
     assert beta_binomial(7, 0.3) == pytest.approx(stats.binom.pmf(range(7), 6, 0.7))
     assert beta_binomial(7, 0.3, 0.2) == pytest.approx(stats.betabinom.pmf(range(7), 6, 3.5, 1.5))
     assert discretised_beta(4, 2.5) == pytest.approx(
