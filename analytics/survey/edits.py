@@ -8,6 +8,8 @@ import pandas as pd
 
 from ..results import SurveyError
 from .codebook import Change, Codebook, Kind, Level, Question
+from .reading.breaks import with_breaks
+from .reading.columns import SAMPLE, correlation
 from .spelling import answer_key, unused_name
 from .survey import Survey
 from .variables import distinct_answers, split_options
@@ -157,6 +159,36 @@ def choose_outcome(codebook: Codebook, name: str) -> Codebook:
     parts = [q.name for q in codebook.with_role("other") if grid and q.grid == grid]
     codebook = set_fields(codebook, parts, role="item")
     return set_fields(codebook, [name], role="outcome").replace(outcome=name)
+
+
+def choose_wave(survey: Survey, name: str | None) -> Codebook:
+    """Make a column the wave, and look for breaks between its waves."""
+    codebook = survey.codebook
+    remapped = [question.name for question in codebook.questions if question.by_wave]
+    doubts = tuple(doubt for doubt in codebook.doubts if not doubt.is_about_waves)
+    codebook = set_fields(codebook, remapped, by_wave={}).replace(wave=name, doubts=doubts)
+    return with_breaks(survey.answers, codebook)
+
+
+def same_direction(survey: Survey, name: str) -> list[str]:
+    """A rating, with those in the same codes that rise with it: all are upside down, or none."""
+    question = survey.codebook[name]
+    if not all(level.label.isdigit() for level in question.levels):
+        return [name]
+    scores = survey.unconfirmed(name).scores[:SAMPLE]
+    alike = (
+        q
+        for q in survey.codebook.with_role("outcome", "item")
+        if q.name != name and q.labels == question.labels
+    )
+    return [
+        name,
+        *(
+            q.name
+            for q in alike
+            if correlation(scores, survey.unconfirmed(q.name).scores[:SAMPLE]) > 0
+        ),
+    ]
 
 
 def _with_levels(question: Question, cells: pd.Series, kind: Kind) -> Question:

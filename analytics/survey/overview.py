@@ -1,11 +1,14 @@
-"""What was read: each question's counts, doubts or not."""
+"""What was read: each question's counts, and a first look at the answers."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from ..results import Codes, Floats, SurveyError
 from .codebook import Question
+from .sample import Sample
 from .survey import Survey
 from .variables import ticks
 
@@ -29,6 +32,42 @@ def tally(survey: Survey, question: Question) -> Tally:
     variable = survey.unconfirmed(question.name)
     counts = () if variable.is_number else tuple(variable.counts().astype(int).tolist())
     return Tally(counts, int(np.count_nonzero(~variable.answered)))
+
+
+def histogram(values: Floats) -> tuple[tuple[str, ...], tuple[int, ...]]:
+    """Labels and counts of a number's values, or of ten ranges if it has more than twelve."""
+    values = values[~np.isnan(values)]
+    if len(np.unique(values[:5000])) <= 12 and len(distinct := np.unique(values)) <= 12:
+        counts = np.bincount(np.searchsorted(distinct, values), minlength=len(distinct))
+        return tuple(f"{value:,.4g}" for value in distinct), tuple(counts.tolist())
+    counts, edges = np.histogram(values, 10)
+    digits = max(0, 1 - int(np.floor(np.log10(edges[1] - edges[0]))))
+    labels = (f"{low:,.{digits}f} to {high:,.{digits}f}" for low, high in pairwise(edges))
+    return tuple(labels), tuple(counts.tolist())
+
+
+@dataclass(frozen=True, eq=False)
+class CrossTable:
+    groups: tuple[str, ...]
+    levels: tuple[str, ...]
+    shares: Floats
+    """Weighted shares of all who answered both, by group and level."""
+    bases: Codes
+
+
+def cross_table(sample: Sample, name: str) -> CrossTable:
+    """The outcome by the groups of another question. Groups with nobody in them are left out."""
+    outcome, groups = sample.outcome, sample.variable(name)
+    both = outcome.answered & groups.answered
+    shape = len(groups.question.levels), len(outcome.question.levels)
+    cells = groups.values[both].astype(int) * shape[1] + outcome.values[both]
+    totals = np.bincount(cells, sample.weights.values[both], shape[0] * shape[1]).reshape(shape)
+    counted = sample.weights.values[both] if sample.selection.weight_kind == "frequency" else None
+    bases = np.bincount(groups.values[both], counted, shape[0]).astype(int)
+    if not (used := totals.sum(axis=1) > 0).any():
+        raise SurveyError(f"Nobody answered both the outcome and “{groups.question.label}”.")
+    labels = tuple(np.compress(used, groups.question.labels).tolist())
+    return CrossTable(labels, outcome.question.labels, totals[used] / totals.sum(), bases[used])
 
 
 def overview(survey: Survey) -> dict[str, Any]:

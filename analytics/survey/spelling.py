@@ -27,6 +27,8 @@ def natural_order(answer: str) -> list[tuple[float, str]]:
 
 def listing(words: Iterable[str], most: int = 4) -> str:
     found = list(dict.fromkeys(words))
+    if not found:
+        return ""
     *first, last = (
         found if len(found) <= most else [*found[: most - 1], f"{len(found) - most + 1} more"]
     )

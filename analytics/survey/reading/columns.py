@@ -81,7 +81,8 @@ class Column:
             point.answers.append(answer)
             point.count += counted.get(answer, 0)
             if label := " ".join(self.declared.labels.get(answer, "").split()):
-                point.word, point.labelled = label, True
+                point.labelled = code is None or label != word  # "7" says nothing about 7
+                point.word = label
                 point.place = places[answer]
         self.points = list(points.values())
         self._found = tuple(self.points)

@@ -159,9 +159,9 @@ def _doubt(grids: list[_Grid]) -> Doubt:
             skip = tuple(a for code in codes if code not in skipped for a in spelt[code])
             count = tuple(a for code in skipped if code not in codes for a in spelt[code])
             changes.append(Change(columns=(column.name,), skip=skip, count=count))
-        label = (
-            f"Treat {listing(map(str, codes))} as no answer" if codes else "Every code is a rating"
-        )
+        label = f"Only {codes[0]}" if codes else "Every code is a rating"
+        if codes and list(codes) in (skipped, asked):
+            label = f"Treat {listing(map(str, codes))} as no answer"
         return Choice(label=label, changes=tuple(c for c in changes if c.skip or c.count))
 
     options = [skipped, asked, *([code] for code in asked if len(asked) <= 3), []]

@@ -1,16 +1,13 @@
 """Which questions form a grid, and their short labels."""
 
 import re
-import textwrap
 from collections import Counter
 from itertools import groupby
 
 from ..spelling import unused_name
 from .columns import Column
-from .headings import distinctive, name_stem, readable
+from .headings import brief, distinctive, name_stem, readable
 from .kinds import merged_levels
-
-LONGEST_LABEL = 80
 
 
 def shared_stems(columns: list[Column]) -> dict[Column, str]:
@@ -85,7 +82,7 @@ def name_questions(columns: list[Column], grids: list[list[Column]]) -> None:
     used = Counter(labels.values())
     taken: set[str] = set()
     for column, label in labels.items():
-        label = textwrap.shorten(label, LONGEST_LABEL, placeholder="…") if " " in label else label
+        label = readable(column.name) if column.question.kind == "weight" else brief(label)
         label = label if label == column.name else label[:1].upper() + label[1:]
         if used[labels[column]] > 1 and label in taken:
             grid_title = column.question.grid or ""

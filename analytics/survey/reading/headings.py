@@ -1,8 +1,13 @@
 """What neighbouring headings share: the question over a grid, or the stem of their names."""
 
 import re
+import textwrap
 from collections.abc import Sequence
+from itertools import takewhile
 
+from ..wording.vocabulary import table
+
+LONG_LABEL = 70
 _BREAK = re.compile(r" ?\[(?=[^\[]*\]$)| [-–—] |/|: |(?<=\?) |\.\.\. ?|… ?")
 
 
@@ -44,13 +49,29 @@ def readable(name: str) -> str:
     return name
 
 
+def brief(text: str) -> str:
+    """A question as a label: without its instructions and, if it is long, its opening words."""
+    text = re.sub(r"(?<=\?) .*| – .*:$|:$", "", text) if len(text) > 30 else text
+    if len(text) > LONG_LABEL:
+        text = re.split(r"(?<=[a-z]{3})\. ", re.sub(r" \([^()]*\)", "", text))[0]
+    if len(text) > LONG_LABEL:
+        openings = table("words")["labels"]["openings"]
+        text = re.sub(rf"^(?:(?:{'|'.join(openings)}),? )+(.+?)\??$", r"\1", text, flags=re.I)
+    if " " in text:
+        text = textwrap.shorten(text, LONG_LABEL + 10, placeholder="…")
+    return text
+
+
 def distinctive(texts: Sequence[str]) -> list[str]:
     """Sentences without the opening and closing words that all of them share."""
     rows = [text.split() for text in texts]
     if len(rows) < 2 or min(map(len, rows)) < 6:
         return list(texts)
+    opening = zip(*rows, strict=False)
+    if sum(1 for _ in takewhile(lambda words: len(set(words)) == 1, opening)) < 3:
+        return list(texts)
     for end in (0, -1):
         while min(map(len, rows)) > 1 and len({row[end] for row in rows}) == 1:
             for row in rows:
                 del row[end]
-    return [" ".join(row) for row in rows]
+    return [re.sub(r"^(the|your) (level of )?|\?$", "", " ".join(row)) for row in rows]

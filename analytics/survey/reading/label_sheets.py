@@ -9,9 +9,9 @@ import pandas as pd
 
 from ...results import SurveyError
 from ..codebook import Frozen
-from ..variables import distinct_answers
 from ..wording.vocabulary import means_no_answer
 from .cells import Declared
+from .columns import SAMPLE
 from .matching import match_names
 
 Rows = list[list[str]]
@@ -89,10 +89,8 @@ def _is_code(cell: str) -> bool:
 
 
 def _codes_in(column: pd.Series) -> set[str]:
-    if column.dtype != "category":
-        return set()
-    used = column.cat.remove_unused_categories()
-    return {a.strip() for a in distinct_answers(used)[1] if not means_no_answer(a)}
+    answers = column.dropna()[:SAMPLE].astype(str).unique()
+    return {answer.strip() for answer in answers if not means_no_answer(answer)}
 
 
 def _cell(row: Sequence[str], place: int | None) -> str:

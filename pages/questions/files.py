@@ -1,0 +1,225 @@
+"""The files behind the survey: how they are read, further waves, and the codebook as a file."""
+
+from typing import Any
+
+import dash_mantine_components as dmc
+import pandas as pd
+from dash import ALL, Input, Output, State, ctx, dcc, html
+from dash.development.base_component import Component
+
+from analytics import SurveyError
+from analytics.survey import edits
+from analytics.survey.codebook import Format, Source
+from analytics.survey.reading.delimited import ENCODINGS, SEPARATORS
+from analytics.survey.reading.relabel import load_codebook, with_codebook
+from components import blocks, words
+from components.tables import Table
+from workspace import sources
+from workspace.view import View
+
+from .._frame import action, notify, panel, refresh, slot
+from ._saving import SEEN, TAB, options, received, save
+
+FORMAT = {"type": "questions-format", "file": ALL, "part": ALL}
+DESIGN = {"weight_kind": "The weight is", "strata": "Strata", "cluster": "Clusters"}
+
+
+def layout() -> Component:
+    keep = blocks.card(
+        "The codebook",
+        html.P(
+            "It holds every choice on this page. Save it to read next year's file the same way."
+        ),
+        blocks.controls(dmc.Button("Save the codebook", id="questions-save", variant="default")),
+        blocks.dropzone("questions-codebook", "Drop a saved codebook here"),
+        dcc.Download("questions-download"),
+    )
+    return html.Div([slot("questions-files"), keep], className="panel")
+
+
+def waves_layout() -> Component:
+    hint = "Its columns are matched to these questions, and read with this codebook"
+    add = blocks.card(
+        None, blocks.dropzone("questions-wave-file", "Drop another wave's file here", hint)
+    )
+    return html.Div([add, slot("questions-waves")], className="panel")
+
+
+@panel("questions-files", Input(TAB, "value"))
+def show_files(view: View, tab: str) -> list[Component] | None:
+    if tab != "File and codebook":
+        return None
+    survey, codebook = view.survey, view.codebook
+    shown = [q.name for q in codebook.questions if q.name in survey.answers and not q.excluded][:12]
+    first = survey.answers[shown][:6].astype(str).map(lambda c: words.shortened(c, 40), "ignore")
+    preview = Table("First rows", first, {name: words.shortened(name, 40) for name in shown})
+    formats = [_format(index, source) for index, source in enumerate(codebook.sources)]
+    return [blocks.card("The first rows, as read", *formats, blocks.table(preview)), _design(view)]
+
+
+def _format(index: int, source: Source) -> Component | None:
+    chosen = source.format
+    offered = {
+        "sheet": {sheet: sheet for sheet in source.sheets},
+        "encoding": {
+            name: name.upper() for name in (*ENCODINGS, chosen.encoding) if name and chosen.encoding
+        },
+        "separator": SEPARATORS if chosen.separator else {},
+    }
+    selects = [
+        dmc.Select(
+            id=FORMAT | {"file": index, "part": part},
+            label=f"{part.capitalize()} of {words.shortened(source.name, 30)}",
+            data=options(choices),
+            value=getattr(chosen, part),
+            allowDeselect=False,
+        )
+        for part, choices in offered.items()
+        if choices
+    ]
+    again = dmc.Button(
+        "Read it again", id={"type": "questions-read", "file": index}, variant="default"
+    )
+    return blocks.controls(*selects, again) if selects else None
+
+
+@action(
+    Input({"type": "questions-read", "file": ALL}, "n_clicks"),
+    State(FORMAT, "id"),
+    State(FORMAT, "value"),
+    SEEN,
+)
+def read_again(
+    view: View, _clicks: list[int], ids: list[Any], values: list[str], seen: int
+) -> None:
+    index = ctx.triggered_id["file"]
+    chosen = Format(
+        **{id["part"]: v for id, v in zip(ids, values, strict=True) if id["file"] == index}
+    )
+    sources.read_again(view.project, view.codebook.sources, index, chosen, seen)
+    notify("Read afresh. Undo brings the earlier reading and your edits back.")
+    refresh()
+
+
+def _design(view: View) -> Component:
+    codebook = view.codebook
+    kinds = ("nominal", "ordinal", "number", "id", "text", "system", "date")
+    columns = options({"": "None"}) + options(
+        q
+        for q in codebook.questions
+        if q.kind in kinds and q.name in view.survey.answers and not q.excluded
+    )
+    weights = options({"sampling": "A sampling weight", "frequency": "A count of respondents"})
+    selects = (
+        dmc.Select(
+            id=f"questions-{name}",
+            label=label,
+            data=weights if name == "weight_kind" else columns,
+            value=getattr(codebook, name) or "",
+            searchable=name != "weight_kind",
+            allowDeselect=False,
+        )
+        for name, label in DESIGN.items()
+    )
+    note = blocks.note("Strata and clusters change the intervals, not the estimates.")
+    return blocks.card("The sample design", blocks.controls(*selects), note)
+
+
+@action(*(Input(f"questions-{name}", "value") for name in DESIGN), SEEN)
+def set_design(view: View, kind: str, strata: str, cluster: str, seen: int) -> None:
+    codebook = view.codebook.replace(
+        weight_kind=kind, strata=strata or None, cluster=cluster or None
+    )
+    if codebook != view.codebook:
+        for name in filter(None, (strata, cluster)):
+            if view.survey.column(name).isna().any():
+                raise SurveyError(
+                    f"“{codebook[name].label}” has empty rows. Choose another column."
+                )
+        save(view, codebook, seen)
+
+
+@action(Output("questions-download", "data"), Input("questions-save", "n_clicks"))
+def save_codebook(view: View, _clicks: int) -> Any:
+    return dcc.send_string(view.codebook.as_json(), f"{view.project.name} codebook.json")
+
+
+@action(Input("questions-codebook", "data"), SEEN)
+def use_codebook(view: View, upload_id: str, seen: int) -> None:
+    with received(view, upload_id) as path:
+        view.project.save_survey(with_codebook(view.survey, load_codebook(path)), seen)
+    notify(f"Now read with {path.name}.")
+    refresh()
+
+
+@action(Input("questions-wave-file", "data"), SEEN)
+def add_wave(view: View, upload_id: str, seen: int) -> None:
+    with received(view, upload_id) as path:
+        sources.add_wave_file(view.project, view.survey, path, seen)
+    notify(f"Added {path.name}. Anything to confirm is at the top of the page.")
+    refresh()
+
+
+@panel("questions-waves", Input(TAB, "value"))
+def show_waves(view: View, tab: str) -> list[Component] | None:
+    survey, codebook = view.survey, view.codebook
+    if tab != "Waves" or codebook.wave is None:
+        return None
+    wave = survey.unconfirmed(codebook.wave)
+    sizes = [
+        f"{w} ({words.count(n)})" for w, n in zip(wave.question.labels, wave.counts(), strict=True)
+    ]
+    label_of = {answer: level.label for level in wave.question.levels for answer in level.answers}
+    lines = [
+        (codebook.by_name[old].label, source.name, new)
+        for source in codebook.sources
+        for new, old in source.renamed.items()
+        if old in codebook.by_name
+    ]
+    for question in codebook.questions:
+        for column in dict.fromkeys(question.by_wave.values()):
+            waves = (label_of.get(w, w) for w, c in question.by_wave.items() if c == column)
+            lines.insert(
+                0, (question.label, words.listing(dict.fromkeys(waves)), column or "Held out")
+            )
+    headings = {"question": "Question", "wave": "In", "column": "Read from"}
+    table = Table("Column matches", pd.DataFrame(lines, columns=list(headings)), headings)
+    read = [q for q in codebook.questions if q.name in survey.answers and q.name != codebook.wave]
+    asked = [q for q in read if q.kind in ("ordinal", "nominal", "number", "weight")]
+    remap = blocks.controls(
+        dmc.MultiSelect(
+            id="questions-move-waves", label="In", data=list(wave.question.labels), w=220
+        ),
+        dmc.Select(
+            id="questions-move-question",
+            label="read the question",
+            data=options(asked),
+            searchable=True,
+            w=280,
+        ),
+        dmc.Select(
+            id="questions-move-source",
+            label="from the column",
+            data=options({"": "None: hold it out"} | {q.name: q.name for q in read}),
+            value="",
+            allowDeselect=False,
+            searchable=True,
+            w=280,
+        ),
+        dmc.Button("Remap", id="questions-move", variant="default"),
+    )
+    lead = blocks.lead(f"{words.plural(len(sizes), 'wave')}: {words.listing(sizes)}.")
+    return [blocks.card(None, lead, remap, blocks.table(table) if lines else None)]
+
+
+@action(
+    Input("questions-move", "n_clicks"),
+    *(State(f"questions-move-{part}", "value") for part in ("waves", "question", "source")),
+    SEEN,
+)
+def remap(
+    view: View, _clicks: int, waves: list[str] | None, name: str | None, source: str, seen: int
+) -> None:
+    if not waves or not name:
+        raise SurveyError("Choose the waves and the question to remap.")
+    save(view, edits.read_wave_from(view.codebook, name, waves, source or None), seen)

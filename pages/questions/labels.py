@@ -1,0 +1,156 @@
+"""Gives bare codes their words from a label sheet, uploaded or pasted, with a preview."""
+
+import tempfile
+from pathlib import Path
+
+import dash_mantine_components as dmc
+import pandas as pd
+from dash import ALL, Input, Output, State, dcc, html
+from dash.development.base_component import Component
+
+from analytics import SurveyError
+from analytics.survey.reading.cells import Declared
+from analytics.survey.reading.label_sheets import LabelLayout, Rows, guess_layout, read_labels
+from analytics.survey.reading.reader import label_rows
+from analytics.survey.reading.relabel import with_labels
+from analytics.survey.spelling import listing
+from components import blocks, words
+from components.tables import Table
+from workspace.limits import limits
+from workspace.view import View
+
+from .._frame import action, notify, panel, slot
+from ._saving import SEEN, options, received, save
+
+SHEET = "questions-label-sheet"
+PARTS = {"column": "Column names", "text": "Question wording", "code": "Codes", "label": "Labels"}
+PLACES = {"type": "questions-label-place", "part": ALL}
+
+
+def layout(view: View) -> Component:
+    paste = dmc.Textarea(
+        id="questions-pasted",
+        placeholder="Or paste rows: column, code, label",
+        autosize=True,
+        minRows=2,
+        maxRows=6,
+        **{"aria-label": "Pasted label sheet"},
+    )
+    preview = dmc.Button("Preview", id="questions-paste", variant="default")
+    ways = [
+        blocks.dropzone("questions-labels", "Drop a label sheet here", "Column, code, label"),
+        paste,
+        preview,
+    ]
+    rated = view.codebook.with_role("outcome", "item")
+    bare = any(
+        q.label == q.name and all(map(str.isdigit, q.labels)) and " " not in q.name for q in rated
+    )
+    body = [
+        html.Div(ways, className="questions-label-ways"),
+        dcc.Store(SHEET),
+        slot("questions-label-choices"),
+    ]
+    summary = html.Summary("Give the codes their words with a label sheet")
+    return blocks.card(
+        None,
+        html.Details([summary, *body], open=bare, className="folded"),
+        id="questions-label-card",
+    )
+
+
+@action(Output(SHEET, "data", allow_duplicate=True), Input("questions-labels", "data"))
+def read_sheet(view: View, upload_id: str) -> Rows:
+    with received(view, upload_id) as path:
+        return label_rows(path, limits())
+
+
+@action(
+    Output(SHEET, "data", allow_duplicate=True),
+    Input("questions-paste", "n_clicks"),
+    State("questions-pasted", "value"),
+)
+def read_pasted(view: View, _clicks: int, text: str | None) -> Rows:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "The pasted text"
+        path.write_text(text or "", "utf-8-sig")
+        return label_rows(path, limits())
+
+
+@panel("questions-label-choices", Input(SHEET, "data"))
+def show_choices(view: View, rows: Rows | None) -> list[Component] | None:
+    if not rows:
+        return None
+    layout = guess_layout(rows, view.survey.answers)
+    lines = rows[:8] if layout.across else list(zip(*rows, strict=True))[:20]
+    places = {
+        str(i): f"{'Row' if layout.across else 'Column'} {i + 1}: "
+        + words.shortened(", ".join(list(dict.fromkeys(filter(None, line)))[:3]), 40)
+        for i, line in enumerate(lines)
+    }
+    selects = [
+        dmc.Select(
+            id=PLACES | {"part": part},
+            label=label,
+            data=options(places if part == "column" else {"": "None"} | places),
+            value="" if getattr(layout, part) is None else str(getattr(layout, part)),
+            allowDeselect=False,
+            size="xs",
+            w=190,
+        )
+        for part, label in list(PARTS.items())[: 2 if layout.across else 4]
+    ]
+    buttons = [
+        dmc.Button("Use these labels", id="questions-use-labels", size="xs"),
+        dmc.Button("Cancel", id="questions-drop-labels", size="xs", variant="default"),
+    ]
+    return [blocks.controls(*selects, *buttons), slot("questions-label-preview")]
+
+
+def _labels(view: View, rows: Rows, places: list[str]) -> dict[str, Declared]:
+    chosen = {part: int(place) for part, place in zip(PARTS, places, strict=False) if place}
+    labels = read_labels(rows, LabelLayout(across=len(places) == 2, **chosen), view.survey.answers)
+    if not labels:
+        raise SurveyError(
+            "None of the survey's columns is named there. Choose where the names are."
+        )
+    return labels
+
+
+@panel("questions-label-preview", Input(PLACES, "value"), State(SHEET, "data"))
+def show_preview(view: View, places: list[str], rows: Rows | None) -> Component | None:
+    if not rows:
+        return None
+    labels = _labels(view, rows, places)
+    lines = [
+        (
+            name,
+            words.shortened(found.text, 70),
+            listing([f"{c} {words.shortened(w, 30)}" for c, w in found.labels.items() if w], 5),
+        )
+        for name, found in labels.items()
+    ]
+    columns = {"name": "Column", "text": "Wording", "labels": "Labels"}
+    table = Table("Labels", pd.DataFrame(lines, columns=list(columns)), columns)
+    total = view.survey.answers.shape[1]
+    return html.Div(
+        [html.P(f"The sheet describes {len(labels)} of the {total} columns."), blocks.table(table)]
+    )
+
+
+@action(
+    Output(SHEET, "data", allow_duplicate=True),
+    Input("questions-use-labels", "n_clicks"),
+    State(PLACES, "value"),
+    State(SHEET, "data"),
+    SEEN,
+)
+def use_labels(view: View, _clicks: int, places: list[str], rows: Rows, seen: int) -> None:
+    labels = _labels(view, rows, places)
+    save(view, with_labels(view.survey, labels).codebook, seen)
+    notify(f"Labelled {words.plural(len(labels), 'column')}.")
+
+
+@action(Output(SHEET, "data", allow_duplicate=True), Input("questions-drop-labels", "n_clicks"))
+def drop_labels(view: View, _clicks: int) -> None:
+    return None

@@ -1,0 +1,102 @@
+"""Every question with its distribution, beside the editor for those that are ticked."""
+
+from typing import Any
+
+import dash_ag_grid as dag
+import dash_mantine_components as dmc
+from dash import ClientsideFunction, Input, Output, State, callback, clientside_callback, html
+from dash.development.base_component import Component
+
+from components import blocks, questions
+from workspace.view import View, current_view
+
+from .._frame import action, slot
+from ._saving import options
+from .editor import LIST
+
+COLUMNS = [
+    {
+        "field": "label",
+        "headerName": "Question",
+        "cellRenderer": "QuestionName",
+        "flex": 3,
+        "minWidth": 190,
+    },
+    {
+        "field": "bars",
+        "headerName": "Answers",
+        "cellRenderer": "QuestionBars",
+        "width": 130,
+        "sortable": False,
+        "cellDataType": False,
+    },
+    {"field": "role", "cellRenderer": "QuestionRole", "width": 140},
+    {"field": "answered", "headerName": "Given by", "cellRenderer": "QuestionShare", "width": 96},
+    *({"field": field, "hide": True} for field in ("name", "detail", "kind")),
+]
+
+
+def layout(view: View) -> Component:
+    grid = dag.AgGrid(
+        id=LIST,
+        columnDefs=COLUMNS,
+        defaultColDef={"resizable": False, "suppressMovable": True},
+        getRowId="params.data.name",
+        dashGridOptions={
+            "rowSelection": {
+                "mode": "multiRow",
+                "enableClickSelection": True,
+                "selectAll": "filtered",
+            },
+            "rowHeight": 48,
+            "headerHeight": 38,
+            "includeHiddenColumnsInQuickFilter": True,
+            "animateRows": False,
+        },
+        className="questions-list",
+        style={"height": 640},
+    )
+    find = dmc.TextInput(id="questions-find", label="Find", placeholder="Words, a code or a role")
+    pick = dmc.Select(
+        id="questions-pick",
+        label="Tick a whole grid",
+        searchable=True,
+        placeholder="Choose one",
+        allowDeselect=False,
+    )
+    left = blocks.card(None, blocks.controls(find, pick), grid)
+    return html.Div([left, slot("questions-editor")], className="questions-workbench")
+
+
+@callback(
+    Output(LIST, "rowData"),
+    Output("questions-pick", "data"),
+    Input("edited", "data"),
+    State("view", "data"),
+)
+def show_rows(_edited: str, query: str) -> tuple[list[dict[str, Any]], list[dict[str, str]]]:
+    survey = current_view(query).survey
+    doubted = {name for doubt in survey.to_confirm for name in doubt.columns}
+    order = list(questions.ROLES)
+    listed = sorted(
+        survey.codebook.questions,
+        key=lambda q: (q.excluded, order.index(q.role), q.kind == "system"),
+    )
+    grids = {question.grid: question.grid for question in listed if question.grid}
+    return [questions.question_row(survey, q, q.name in doubted) for q in listed], options(grids)
+
+
+@action(
+    Output(LIST, "selectedRows"),
+    Output("questions-pick", "value"),
+    Input("questions-pick", "value"),
+)
+def tick_grid(view: View, grid: str) -> tuple[dict[str, list[str]], None]:
+    return {"ids": [q.name for q in view.codebook.questions if q.grid == grid]}, None
+
+
+clientside_callback(
+    ClientsideFunction("questions", "find"),
+    Input("questions-find", "value"),
+    prevent_initial_call=True,
+)
