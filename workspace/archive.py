@@ -13,12 +13,14 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, is_zipfile
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from analytics import Survey, SurveyError
 from analytics.survey import Frozen
 
 from .documents import D, Saved, parse
 from .files import writing
+from .limits import limits
 from .projects import SURVEY, Project, StoredSurvey, check_room, new_project
 
 FORMAT = 1
@@ -118,6 +120,7 @@ def _opened(path: Path) -> Iterator[tuple[ZipFile, Manifest]]:
             text = sum(m.file_size for m in members if not m.filename.startswith("files/"))
             if text > MOST_JSON or len(members) > MOST_MEMBERS:
                 raise ValueError("it holds more than a project can")
+            limits().check(path.name, unpacked_megabytes=sum(m.file_size for m in members) / 1e6)
             described = archive.read(MANIFEST).decode()
             if (found := json.loads(described)["format"]) > FORMAT:
                 raise SurveyError(
@@ -140,7 +143,12 @@ def _content(archive: ZipFile, manifest: Manifest) -> ProjectFile:
     stored = parse(SURVEY, StoredSurvey, bodies[SURVEY])
     if stored.answers not in manifest.files:
         raise ValueError("its answers are missing")
-    answers = pd.read_parquet(pa.BufferReader(archive.read(f"files/{stored.answers}")))
+    table = archive.read(f"files/{stored.answers}")
+    shape = pq.read_metadata(pa.BufferReader(table))
+    unpacked = sum(shape.row_group(i).total_byte_size for i in range(shape.num_row_groups)) / 1e6
+    size = {"rows": shape.num_rows, "columns": shape.num_columns, "unpacked_megabytes": unpacked}
+    limits().check("The project's survey", **size)
+    answers = pd.read_parquet(pa.BufferReader(table))
     for question in stored.codebook.questions:
         if question.name not in answers and not question.raking:
             raise ValueError(f"its answers have no column “{question.name}”")

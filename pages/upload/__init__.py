@@ -6,12 +6,12 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, ctx, html
 from dash.development.base_component import Component
 
-from analytics import read_survey
 from analytics.examples import Example, examples
 from components import blocks
 from workspace.archive import import_project_file, is_project_file
-from workspace.projects import FIRST_EXAMPLE, create_project, open_example
+from workspace.projects import FIRST_EXAMPLE, open_example
 from workspace.settings import settings
+from workspace.sources import import_file
 from workspace.uploads import discard_upload, uploaded_file
 from workspace.view import View
 
@@ -42,7 +42,8 @@ def layout(view: View) -> list[Any]:
     drop = blocks.dropzone(
         "survey-file",
         "Drop a survey file here, or choose one",
-        f"CSV, Excel, SPSS, Stata or a project file, up to {settings().max_upload_mb:g} MB",
+        "CSV, Excel, ODS, SPSS, Stata, Parquet or a project file, "
+        f"up to {settings().max_upload_mb:g} MB",
     )
     listed = sorted(examples().items(), key=lambda pair: pair[0] != FIRST_EXAMPLE)
     return [
@@ -70,9 +71,7 @@ def read_upload(view: View, upload_id: str) -> None:
         if is_project_file(path):
             go_to("/briefing", f"?project={import_project_file(owner, path).id}")
         else:
-            go_to(
-                "/questions", f"?project={create_project(owner, path.stem, read_survey(path)).id}"
-            )
+            go_to("/questions", f"?project={import_file(owner, path).id}")
     finally:
         discard_upload(path)
 

@@ -132,8 +132,10 @@ def test_projects_follow_an_openid_connect_account(visit, tmp_path, issuer):
     client = {"oidc_client_id": "ridelens", "oidc_client_secret": "for-tests"}
     with running(tmp_path, oidc_issuer=issuer, oidc_domains="agency.test", **client) as address:
         visitor = visit(address)
-        # The provider's own page names a style sheet online, which is answered here instead.
-        visitor.context.route("https://**", lambda route: route.fulfill(body=""))
+        # The provider's own page names a style sheet online, which the browser must not fetch.
+        network = visitor.context.new_cdp_session(visitor.page)
+        network.send("Network.enable")
+        network.send("Network.setBlockedURLs", {"urls": ["https://*"]})
         (tmp_path / "trams.csv").write_bytes(survey_csv(60))
         sign_in("a").settle().upload(tmp_path / "trams.csv")
         project = visitor.page.url.removeprefix(address)
@@ -146,7 +148,7 @@ def test_projects_follow_an_openid_connect_account(visit, tmp_path, issuer):
         sign_in("c").page.get_by_text("may not use this server").wait_for()
         assert Client(address).get("/sign-in/done?code=1&state=2").status_code == 401
         assert Client(address).post("/upload", data=b"a").status_code == 401
-    expected = r"outside request: .*pico|status of 403"
+    expected = r"outside request: .*pico|ERR_BLOCKED_BY_CLIENT|status of 40[34]"  # 404: its icon
     visitor.faults[:] = [fault for fault in visitor.faults if not re.search(expected, fault)]
 
 
