@@ -25,7 +25,6 @@ class Candidate:
     p_value: float
     """The likelihood-ratio test against the baseline; NaN unless this model extends it."""
     misfit: bool
-    """Whether G2 is significant and the dissimilarity is large enough to matter."""
 
     @property
     def admissible(self) -> bool:
@@ -107,12 +106,17 @@ def select_mixtures(
                 float(mean_p),
                 float(p),
                 _against(fits[baseline], fit),
-                misfit=bool(p < LEVEL and fit.dissimilarity > misfit_limit),
+                misfit=misfits(fit, p, misfit_limit),
             )
             for fit, mean_p, p in tests
         }
         choices.append(MixtureChoice(candidates, baseline, _choose(candidates, baseline)))
     return choices
+
+
+def misfits(fit: MixtureFit, g2_p: float, limit: float) -> bool:
+    """Whether G2 is significant and the dissimilarity is large enough to matter."""
+    return bool(g2_p < LEVEL and fit.dissimilarity > limit)
 
 
 def _against(baseline: MixtureFit, fit: MixtureFit) -> float:

@@ -47,7 +47,7 @@ class TreeDiagnostics:
             misfit=[candidate.misfit for candidate in chosen],
             baseline_dissimilarity=self.tree.table["dissimilarity"],
             baseline_mean_p=[self.baseline(number).mean_p for number in self.tree.nodes],
-            baseline_misfit=[self.baseline(number).misfit for number in self.tree.nodes],
+            baseline_misfit=self.tree.table["misfit"],
             prunable=np.isin(list(self.tree.nodes), list(self.prunable)),
         )
 

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 import pandas as pd
 
+from ..mixtures.fit import g2_p_values
 from ..mixtures.models import too_short
+from ..mixtures.selection import misfits
 from ..progress import report_progress
 from ..results import Codes, Finding, Floats, SurveyError
 from ..survey import Condition, Data, Sample, Survey, WeightKind, analysis, as_sample
@@ -41,9 +43,10 @@ class RatingTree:
             for number, node in self.nodes.items()
         )
 
-    @property
+    @cached_property
     def table(self) -> pd.DataFrame:
         """A row per node. ``estimate`` is the share satisfied, and ``share`` its part of all."""
+        g2_p = g2_p_values([node.fit for node in self.nodes.values()], self.settings.seed)
         return pd.DataFrame(
             {"node": number, "depth": node.depth, "rule": self.rule_words(number)}
             | vars(self.satisfied[number])
@@ -52,9 +55,10 @@ class RatingTree:
                 "feeling": node.fit.feeling,
                 "uncertainty": node.fit.uncertainty,
                 "dissimilarity": node.fit.dissimilarity,
+                "misfit": misfits(node.fit, p, self.settings.misfit_limit),
                 "stop": node.stop,
             }
-            for number, node in self.nodes.items()
+            for (number, node), p in zip(self.nodes.items(), g2_p, strict=True)
         )
 
     @cached_property

@@ -89,7 +89,7 @@ def feeling_map(table: pd.DataFrame, names: Sequence[str], misfit_limit: float) 
         cliponaxis=False,
     )
     texts = [figures.label(name, 34) for name in names]
-    rows = np.array([14 * text.count("<br>") + 15 for text in texts])
+    rows = np.array([15 * text.count("<br>") + 18 for text in texts])
     plot = max(300, int(rows.sum()) + 30)
     low, high = y.min(initial=1) - 0.04, y.max(initial=0) + 0.04
     reach = max(0.1, x.max(initial=0))
@@ -111,7 +111,7 @@ def feeling_map(table: pd.DataFrame, names: Sequence[str], misfit_limit: float) 
             "range": [-0.04 * widest, widest],
             "tickvals": ticks.round(2),
         },
-        "yaxis": {"title": "Feeling", "range": [low, high]},
+        "yaxis": {"title": "Feeling", "range": [low, high], "showgrid": not long_names},
     }
     return go.Figure(dots, axes | {"height": plot + 80, "annotations": notes})
 

@@ -3,7 +3,6 @@
 The page shows the cards in a zoomable graph, and reports as one SVG.
 """
 
-import re
 import textwrap
 from dataclasses import dataclass
 from html import escape
@@ -22,7 +21,6 @@ WIDTH, PAD, LINE, FOOT = 196, 9, 14, 48
 ACROSS, DOWN = 22, 8
 BARS_WIDTH, BARS_HEIGHT = 74, 32
 MARGIN = 8
-NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 STYLE = [
     {
         "selector": "edge",
@@ -155,7 +153,7 @@ def _bars(shares: Floats, curve: Floats, floor: float, *, dashed: bool) -> str:
 
 
 def _wrap(text: str, width: int) -> list[str]:
-    return textwrap.wrap(NOT_XML.sub(" ", text), width, max_lines=5, placeholder=" …")
+    return textwrap.wrap(words.printable(text), width, max_lines=5, placeholder=" …")
 
 
 def _text(baseline: float, text: str, look: str) -> str:

@@ -1,7 +1,7 @@
 """Rating trees in words."""
 
 from analytics.mixtures import MODELS, MixtureChoice, RatingRegression
-from analytics.survey import Codebook, Condition
+from analytics.survey import Codebook, Condition, Question
 from analytics.trees import Forest, RatingTree, TreeDiagnostics
 from analytics.trees.splits import Split
 
@@ -11,20 +11,11 @@ MOST_NAMED = 6
 
 
 def answers(condition: Condition, codebook: Codebook, most: int = MOST_NAMED) -> str:
-    """The answers a condition admits: "Bus or Tram", "1 to 3", "over 20 or skipped"."""
-    question, named = codebook[condition.column], list(condition.levels)
-    others = [label for label in question.labels if label not in condition.levels]
-    if question.kind == "ordinal" and len(named) > 2:
-        named = [f"{named[0]} to {named[-1]}"]
-    elif len(others) < min(len(named) - 2, most):
-        but = f"any answer but {words.listing(others, 'or')}" if others else "any answer"
-        return f"{but}, or skipped" if condition.no_answer else but
-    elif len(named) > most:
-        named[most - 1 :] = [f"one of {len(named) - most + 1} others"]
+    """The answers a condition admits: "Bus or Tram", "3 or lower", "over 20, or skipped"."""
     bounds = (("over", condition.above), ("up to", condition.up_to))
     span = " and ".join(f"{word} {bound:.10g}" for word, bound in bounds if bound is not None)
-    parts = (*named, span, "skipped" if condition.no_answer else "")
-    return words.listing(filter(None, parts), "or")
+    given = span or _levels(condition.levels, codebook[condition.column], most)
+    return ", or ".join(filter(None, (given, "skipped" if condition.no_answer else "")))
 
 
 def rule(tree: RatingTree, number: int, most: int = MOST_NAMED) -> str:
@@ -149,6 +140,24 @@ def regression_sentence(regression: RatingRegression) -> str:
 
 def whole_percent(share: float) -> str:
     return words.percent(share, 0)
+
+
+def _levels(named: tuple[str, ...], question: Question, most: int) -> str:
+    if len(named) < 2:
+        return "".join(named)
+    if not (others := [label for label in question.labels if label not in named]):
+        return "any answer"
+    if question.kind == "ordinal":
+        if named[0] == question.labels[0]:
+            return f"{named[-1]} or lower"
+        if named[-1] == question.labels[-1]:
+            return f"{named[0]} or higher"
+        return f"{named[0]} {'to' if len(named) > 2 else 'or'} {named[-1]}"
+    if len(others) < min(len(named) - 2, most):
+        return f"any answer but {words.listing(others, 'or')}"
+    if len(named) > most:
+        named = (*named[: most - 1], f"one of {len(named) - most + 1} others")
+    return words.listing(named, "or")
 
 
 def _clause(condition: Condition, codebook: Codebook, most: int = MOST_NAMED) -> str:

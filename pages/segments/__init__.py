@@ -26,7 +26,6 @@ from .details import FEELING, MISFIT, SHELTER, UNCERTAINTY, details, maps
 from .options import CURRENT_OPTIONS, OPTIONS, listed, options, settings_of
 
 PATH = "/segments"
-SAID_ELSEWHERE = ("no_split", "misfit", "baseline")
 
 
 @page(PATH, "Segments", "Analyse", 100, "Who rates differently, and who is least satisfied")
@@ -38,13 +37,13 @@ def layout(view: View) -> list[Any]:
 def show_tree(view: View, *chosen: Any) -> Component:
     diagnostics = diagnose_tree(view.sample, settings_of(chosen))
     tree = diagnostics.tree
-    remarks = [f for f in (*tree.findings, *diagnostics.findings) if f.code not in SAID_ELSEWHERE]
     scaled = " Tests use each node’s effective size." if view.sample.weights.sampling else ""
     drawn = blocks.card(
         None,
         blocks.lead(sentences.headline(tree)),
-        blocks.findings(remarks),
+        blocks.findings(f for f in tree.findings if f.code != "no_split"),
         tree_graph("segments-graph", diagnostics),
+        blocks.findings(f for f in diagnostics.findings if f.code == "no_model_fits"),
         blocks.note(
             "Bars are the answers, from worst to best, and the curve is the fitted model: dashed "
             "where it is a ",
@@ -62,7 +61,7 @@ def show_tree(view: View, *chosen: Any) -> Component:
         **{"aria-label": "Selected segment"},
     )
     selected = blocks.card("Selected segment", picker, slot("segments-node"), id="segments-card")
-    cards = [drawn, selected, _leaves(view, tree), maps(view, diagnostics), details(view)]
+    cards = [drawn, selected, _leaves(view, tree), maps(view, diagnostics), details()]
     # The key gives another tree a fresh graph, which would otherwise keep the old one's places.
     return html.Div(cards, className="panel", key=repr(chosen))
 
@@ -79,7 +78,7 @@ def show_node(view: View, selected: str, *chosen: Any) -> Component:
             html.P(sentences.reason(diagnostics, number)),
             html.P(sentences.model_sentence(choice, levels)),
             _filter_link(view, tree, number, "Use this segment as the filter"),
-            blocks.findings(f for f in choice.findings if f.code != "short_scale"),
+            blocks.findings(choice.findings),
             blocks.columns(
                 blocks.chart(charts.fit_chart(choice, levels)),
                 blocks.chart(charts.quantile_chart(choice)),

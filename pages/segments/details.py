@@ -12,7 +12,7 @@ from components import blocks, words
 from components.segments import charts, sentences, tables
 from workspace.view import View
 
-from .._frame import action, panel, remembered, slot
+from .._frame import action, panel, slot
 from .options import CURRENT_OPTIONS, listed, predictor_picker, settings_of
 
 FEELING = blocks.term("Feeling", "How favourable the considered answers are, from 0 to 1.")
@@ -65,14 +65,13 @@ def show_items(view: View, grid: str, *chosen: Any) -> Component:
     return html.Div([blocks.chart(figure), blocks.folded("Table", blocks.table(shown))])
 
 
-def details(view: View) -> Component:
+def details() -> Component:
     tabs = dmc.SegmentedControl(
         id="segments-tab",
         data=listed(TABS),
         value="advice",
         mb="md",
         **{"aria-label": "Topic"},
-        **remembered(view),
     )
     return blocks.card("For analysts", tabs, slot("segments-detail"))
 
@@ -178,7 +177,9 @@ def _regression_controls(view: View, settings: TreeSettings) -> Component:
             allowDeselect=False,
             w=140,
         ),
-        predictor_picker(view, "segments-on-feeling", "Predictors of feeling", value=used),
-        predictor_picker(view, "segments-on-uncertainty", "Of uncertainty (CUB only)", value=[]),
+        predictor_picker(view, "segments-on-feeling", "Predictors of feeling", value=used, w=600),
+        predictor_picker(
+            view, "segments-on-uncertainty", "Of uncertainty (CUB only)", value=[], w=280
+        ),
     )
     return html.Div([controls, slot("segments-regression")], className="panel")

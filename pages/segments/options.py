@@ -53,7 +53,7 @@ def predictor_picker(view: View, id: str, label: str, **props: Any) -> Component
         and not question.excluded
         and question.name not in (view.selection.outcome, view.selection.weight)
     }
-    return dmc.MultiSelect(id=id, label=label, data=listed(usable), searchable=True, w=380, **props)
+    return dmc.MultiSelect(id=id, label=label, data=listed(usable), searchable=True, **props)
 
 
 def options(view: View) -> Component:
@@ -90,7 +90,9 @@ def options(view: View) -> Component:
     ]
     # The list is kept for each outcome, because a predictor of one may be another.
     for_outcome = kept | {"persistence": f"{view.project.id} {view.selection.outcome}"}
-    predictors = predictor_picker(view, "segments-predictors", "Split only on", **for_outcome)
+    predictors = predictor_picker(
+        view, "segments-predictors", "Split only on", w=440, **for_outcome
+    )
     paper = dmc.Switch(
         id="segments-paper",
         label="The paper’s exact procedure",

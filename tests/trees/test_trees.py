@@ -236,3 +236,20 @@ def test_real_item_trees_have_at_least_eight_leaves():
     sfo = read_survey(shared("data/surveys/sfo_2018.csv")).confirm()
     items = [q.name for q in sfo.codebook.with_role("item") if q.name != "Q7ALL"]
     assert len(grow_tree(sfo, "Q7ALL", items, weights="WEIGHT").leaves) >= 8
+
+
+@pytest.mark.parametrize(
+    ("column", "levels", "skipped", "said"),
+    [
+        ("punctuality", slice(0, 3), True, "Neither or lower, or skipped"),
+        ("punctuality", slice(1, 4), False, "Dissatisfied to Satisfied"),
+        ("punctuality", slice(3, 5), False, "Satisfied or higher"),
+        ("punctuality", slice(0, 0), True, "skipped"),
+        ("line", slice(0, 6), False, "any answer but Harbour Line"),
+        ("line", slice(0, 4), False, "Red Metro, Blue Metro or one of 2 others"),
+    ],
+)
+def test_splits_are_worded(city, column, levels, skipped, said):
+    labels = city.codebook[column].labels[levels]
+    condition = Condition(column=column, levels=labels, no_answer=skipped)
+    assert sentences.answers(condition, city.codebook, most=3) == said
