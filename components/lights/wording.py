@@ -9,6 +9,7 @@ import pandas as pd
 from analytics.networks import RATING_STATES, Node
 from analytics.networks.lights import Board, Light, LightRule, Shifts, WaveChange
 from analytics.networks.lights.readings import Outline, outline
+from analytics.results import Floats
 
 from .. import words
 from ..tables import Column, Table
@@ -42,14 +43,22 @@ def signed_points(difference: float) -> str:
     return words.points(difference, sign=True)
 
 
+def _overall_sentence(top: Light, observed: Floats | None) -> str:
+    """A figure that no survey found is called the network's."""
+    share, state = words.percent(top.share), state_word(top.node, top.state)
+    if top.too_few:
+        return f"{quoted(top.node)} has {words.plural(top.base or 0, 'answer')}: {words.TOO_FEW}."
+    found = None if observed is None else words.percent(observed[top.state])
+    if found == share:
+        return f"{share} are {state} overall."
+    return f"The network gives {share} {state} overall" + (
+        f" (observed: {found})." if found else "."
+    )
+
+
 def lights_sentence(board: Board, lights: Readings) -> str:
     top = lights[board.objective.id]
-    if top.too_few:
-        start = (
-            f"With {words.plural(top.base or 0, 'answer')}, {quoted(top.node)} has too few to say."
-        )
-    else:
-        start = f"{words.percent(top.share)} are {state_word(top.node, top.state)} overall."
+    start = _overall_sentence(top, board.observed.get(top.node.id))
     items = [
         x for x in lights.values() if not x.node.parents and x is not top and x.colour != "grey"
     ]
@@ -72,6 +81,8 @@ def what_if_sentence(board: Board, lights: Readings, shifts: Shifts) -> str:
     change, state = top.share - top.before, state_word(top.node, top.state)
     if abs(change) < 1e-12:
         return f"With {cause}, the share {state} overall stays as it is: no effect is found."
+    if abs(change) < 0.0005:
+        return f"With {cause}, the share {state} overall would move by under 0.1 points."
     return (
         f"With {cause}, {words.percent(top.share)} would be {state} overall: "
         f"{'up' if change > 0 else 'down'} {words.points(abs(change))} points from "

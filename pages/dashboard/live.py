@@ -10,6 +10,7 @@ import dash_mantine_components as dmc
 from dash import ClientsideFunction, Input, Output, State, clientside_callback, dcc, html
 from dash.development.base_component import Component
 
+from analytics.networks import rating_states
 from analytics.networks.lights import Light, read_lights, wave_change
 from components import blocks, words
 from components.lights import ASSUMPTION, lights_table, rules_sentence
@@ -65,7 +66,6 @@ def show_lights(view: View, choice: str | None, saving: bool) -> Any:
         html.Div(tools, className="lights-tools"),
     ]
     top = lights[board.objective.id]
-    notes = [rules_sentence(lights), *_meaning(desk, top)]
     # The sliders keep their places for as long as this key stays the same.
     key = " ".join([view.query(), board.network.id, desk.measure, *board.movable])
     drawn = {"id": new_id(), "key": key}
@@ -75,7 +75,7 @@ def show_lights(view: View, choice: str | None, saving: bool) -> Any:
         areas(board, lights, change),
         html.Div(
             [
-                blocks.note(" ".join(notes)),
+                blocks.note(f"{rules_sentence(lights)} {_meaning(desk, top)}"),
                 blocks.note(ASSUMPTION) if board.movable else None,
                 *(blocks.note(f.message) for f in board.findings if f.severity == "note"),
                 blocks.note(board.network.note) if board.network.note else None,
@@ -89,25 +89,14 @@ def show_lights(view: View, choice: str | None, saving: bool) -> Any:
     return html.Div(content, id=f"lights-{drawn['id']}", className="lights", key=drawn["id"])
 
 
-def _meaning(desk: Desk, top: Light) -> list[str]:
-    """What the overall share counts and, where the model misses it, what the survey found."""
-    observed, state = desk.board.observed.get(top.node.id), state_word(top.node, top.state)
-    if observed is None or top.too_few or top.node.column is None:
-        return []
-    notes = []
-    if desk.network is None:
-        question = desk.view.codebook[top.node.column]
-        cut = (
-            slice(question.dissatisfied_below)
-            if top.state
-            else slice(question.satisfied_from, None)
-        )
-        answers = words.listing((f"“{label}”" for label in question.labels[cut]), "or")
-        notes.append(f"Overall, {state} means {answers}. An area pools its items’ ratings.")
-    if abs(observed[top.state] - top.before) >= 0.0005:
-        found = words.percent(observed[top.state])
-        notes.append(f"The overall light is the network’s figure; these riders gave {found}.")
-    return notes
+def _meaning(desk: Desk, top: Light) -> str:
+    """What the shares of the network fitted to riders count. Other networks map their own."""
+    if desk.network is not None:
+        return ""
+    question = desk.view.sample.outcome.question
+    levels = zip(question.labels, rating_states(question), strict=True)
+    answers = words.listing((f"“{label}”" for label, state in levels if state == top.state), "or")
+    return f"Overall, {state_word(top.node, top.state)} means {answers}. An area pools its ratings."
 
 
 @action(Output("lights-answer", "data"), Input("lights-asked", "data"), CHOSEN, shared=True)

@@ -106,7 +106,7 @@ def test_a_network_without_respondents_has_lights_scenarios_and_plans(visitor, t
     backwards = Scenario(name="Back", network="rail", hard={"CustomerSatisfaction": "positive"})
     documents = rail.documents() | {"lights": Lights(scenarios=(backwards,))}
     opened(visitor, rail.survey(), tmp_path, documents)
-    assert "are dissatisfied overall" in visitor.text
+    assert "dissatisfied overall" in visitor.text
     assert "no interval" in slide(visitor, "Frequency", 1).text
     for name, expected in (
         ("Scenarios", "Back"),

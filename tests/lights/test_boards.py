@@ -202,3 +202,9 @@ def test_a_stored_board_answers_alike(city):
 def test_a_share_outside_0_to_100_is_refused(city):
     with pytest.raises(SurveyError, match="Punctuality"):
         riders_board(city).what_if({TOP_DRIVER: 70})
+
+
+def test_a_slider_moves_smoothly_in_a_small_sample():
+    board = riders_board(rated(60, 3))
+    steps = np.diff([board.what_if({"q0": q}) for q in np.arange(0.5, 0.6, 0.01)])
+    assert steps.min() > 0.8 * steps.max() > 0

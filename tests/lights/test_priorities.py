@@ -145,3 +145,8 @@ def test_results_can_be_stored(city):
     pd.testing.assert_frame_equal(
         codec.decode(codec.encode(priorities(city))).table, priorities(city).table
     )
+
+
+def test_an_item_that_alone_decides_the_outcome_comes_first_without_an_interval():
+    first = priorities(rated(200, 1, effects=(50, 0.1), cuts=(10,), skipped=0)).table.iloc[0]
+    assert (first.term, first["rank"], np.isnan(first.conf_low)) == ("q0", 1, True)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ...ordinal.priorities import Drivers, calibrated_drivers
-from ...results import Z95, Codes, DoubtError, Finding, Floats, SurveyError
+from ...results import Codes, DoubtError, Finding, Floats, SurveyError
 from ...survey import Sample, analysis
 from ..answers import node_for, rating_states, state_codes, state_counts
 from ..network import Network, Node
@@ -17,6 +17,8 @@ from .board import Board, Shifts
 RIDERS = "riders"
 STEPS = 200
 """Each respondent has a fixed place, one of this many, in the queue to be moved by a shift."""
+FEWEST_ROWS = 20_000
+"""A smaller sample's respondents take several places each, so that a slider moves smoothly."""
 GOLDEN = (5**0.5 - 1) / 2
 
 
@@ -36,7 +38,7 @@ class RidersBoard(Board):
     def shares(self, shifts: Shifts) -> dict[str, Floats]:
         found = self.summaries(shifts)
         if shifts:
-            lift = np.zeros(len(self._drivers.shares))
+            lift = np.zeros((self._copies, len(self._drivers.shares)))
             for item, wanted in shifts.items():
                 if slope := self._drivers.slope(item):
                     lift += (slope * self._rises(item, wanted)).take(self._cells_of(item))
@@ -49,17 +51,19 @@ class RidersBoard(Board):
         if not shifts or not all(map(self._drivers.has_interval, shifts)):
             return None
         rises = {
-            item: self._rises(item, q).take(self._cells_of(item)) for item, q in shifts.items()
+            item: self._rises(item, wanted).take(self._cells_of(item)).mean(axis=0)
+            for item, wanted in shifts.items()
         }
-        (change,), covariance = self._drivers.changes([rises], self._levels[bool(state)])
-        reach = Z95 * float(np.sqrt(abs(covariance.item())))
+        covariance = self._drivers.changes([rises], self._levels[bool(state)])[1]
+        now = self.baseline[self.objective.id][state]
+        change = (self.shares(shifts)[self.objective.id][state] - now) * (-1 if state else 1)
+        reach = self._drivers.critical * float(np.sqrt(abs(covariance.item())))
         low, high = change - reach, change + reach
         if all(rise.min() > -1e-9 for rise in rises.values()):
             low = max(low, 0)  # improving an item never hurts
         elif all(rise.max() < 1e-9 for rise in rises.values()):
             high = min(high, 0)
         low, high = (-high, -low) if state else (low, high)
-        now = self.baseline[self.objective.id][state]
         return max(low, -now), min(high, 1 - now)
 
     def given(self, likelihoods: Shifts) -> dict[str, Floats]:
@@ -105,13 +109,17 @@ class RidersBoard(Board):
         question = self.sample.outcome.question
         return question.satisfied_from, question.dissatisfied_below
 
+    @property
+    def _copies(self) -> int:
+        return int(np.clip(FEWEST_ROWS // len(self._drivers.shares), 1, STEPS))
+
     @cached_property
     def _unshifted(self) -> Floats:
         return self._objective_shares(0.0)
 
     def _objective_shares(self, lift: Floats | float) -> Floats:
         drivers = self._drivers
-        above = [drivers.shares @ drivers.chances(level, lift) for level in self._levels]
+        above = [np.mean(drivers.chances(level, lift) @ drivers.shares) for level in self._levels]
         return np.diff([0, *above, 1])
 
     def _rises(self, item: str, wanted: Floats) -> Floats:
@@ -134,7 +142,7 @@ class RidersBoard(Board):
         return STEPS * table.ravel()
 
     def _cells_of(self, item: str) -> Codes:
-        """Each respondent's rating and place in the queue, as one index into ``_rises``.
+        """Each rating with its place in the queue, as an index into ``_rises``: copies x rows.
 
         Places follow a golden-ratio sequence along the respondents' scores from a seeded start,
         so any part of a queue holds a fair mix of riders and a small shift is not noisy.
@@ -143,10 +151,11 @@ class RidersBoard(Board):
             levels = self._drivers.levels(item)
             order = self._by_score[np.argsort(levels[self._by_score], kind="stable")]
             start = np.random.default_rng(self._drivers.places[item]).random()
-            draws = start + GOLDEN * np.arange(len(order))
-            cells = (levels.astype(np.int32) + 1) * STEPS
-            cells[order] += ((draws - np.floor(draws)) * STEPS).astype(np.int32)
-            self._cells[item] = cells
+            draws = np.empty(len(order))
+            draws[order] = start + GOLDEN * np.arange(len(order))
+            draws = draws + np.arange(self._copies)[:, None] / self._copies
+            places = ((draws - np.floor(draws)) * STEPS).astype(np.int32)
+            self._cells[item] = (levels.astype(np.int32) + 1) * STEPS + places
         return self._cells[item]
 
     @cached_property

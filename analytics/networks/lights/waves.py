@@ -71,7 +71,9 @@ def wave_change(
     covariance = weights.covariance_of_total(np.array(influences).T)
     changes, slopes = _changes(board, before, after, measure)
     errors = np.sqrt(np.abs(((slopes @ covariance) * slopes).sum(axis=1)))
-    table = tidy(list(changes), list(changes.values()), errors).set_index("term")
+    table = tidy(
+        list(changes), list(changes.values()), errors, freedom=weights.degrees_of_freedom
+    ).set_index("term")
     is_top = table.index == board.objective.id
     corrected = np.where(is_top, table.p_value, holm(table.p_value.mask(is_top)))
     return WaveChange(earlier, later, table.assign(real=corrected < 0.05))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
-from scipy.special import logit, ndtri
+from scipy.special import logit, stdtrit
 
 from ...progress import report_progress
 from ...results import Codes, Finding, Floats, Mask
@@ -46,6 +46,15 @@ class Drivers:
     @cached_property
     def scores(self) -> Floats:
         return self.fit.rows.location @ self.slopes
+
+    @cached_property
+    def freedom(self) -> float:
+        return self.fit.weights.degrees_of_freedom
+
+    @property
+    def critical(self) -> float:
+        """How many standard errors a 95% interval reaches."""
+        return float(stdtrit(self.freedom, 0.975))
 
     def slope(self, item: str) -> float:
         return float(self.slopes[self.places[item]])
@@ -167,7 +176,7 @@ def _given_zeros(fit: OrdinalFit, held: Mask) -> Floats:
 def _reversed(fit: OrdinalFit) -> list[Finding]:
     """A doubt for each effect that is clearly negative, allowing for the number of items."""
     table = fit.coefficients
-    clearly = table.estimate < ndtri(0.025 / max(len(table), 1)) * table.std_error
+    clearly = (table.estimate < 0) & (table.p_value * len(table) < 0.05)
     return [
         Finding(
             "negative_item",

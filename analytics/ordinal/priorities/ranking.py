@@ -43,9 +43,11 @@ def priorities(sample: Sample) -> Priorities:
     finite = [drivers.has_interval(item) for item in items]
     own = item_satisfaction(sample).set_index("term").loc[items]
     errors = np.where(finite, np.sqrt(np.abs(covariance.diagonal())), np.nan)
-    table = tidy(items, gains, errors, label=own.label.to_numpy())
+    table = tidy(items, gains, errors, freedom=drivers.freedom, label=own.label.to_numpy())
     baseline = drivers.observed(level)
-    clear = (table.conf_low > 0).to_numpy() & (own.base.to_numpy() >= MINIMUM_BASE)
+    # An item that alone separates the ratings has no interval, but no effect could be clearer.
+    decisive = np.isnan(errors) & (finite.count(False) == 1) & (gains > 0)
+    clear = ((table.conf_low > 0).to_numpy() | decisive) & (own.base.to_numpy() >= MINIMUM_BASE)
     clear &= drivers.fit.base >= MINIMUM_BASE
     table = table.assign(
         conf_low=table.conf_low.clip(lower=0),
@@ -54,13 +56,15 @@ def priorities(sample: Sample) -> Priorities:
         satisfied=own.estimate.to_numpy(float),
         base=own.base.to_numpy(int),
         clear=clear,
-        **ranks(gains, covariance * np.outer(finite, finite), clear),
+        **ranks(gains, covariance * np.outer(finite, finite), clear, drivers.critical),
     ).sort_values(["clear", "estimate", "importance"], ascending=False, ignore_index=True)
     left_out = tuple(item.label for item in sample.items if item.name not in items)
     return Priorities(table, baseline, drivers.fit.base, left_out, drivers.findings)
 
 
-def ranks(gains: Floats, covariance: Floats, clear: Mask) -> dict[str, Floats | Mask]:
+def ranks(
+    gains: Floats, covariance: Floats, clear: Mask, critical: float = Z95
+) -> dict[str, Floats | Mask]:
     """Going down the list, an item shares the rank of the one that heads its group, unless its
     gain is clearly smaller. The intervals come from seeded draws of all the gains."""
     rank, head = np.full(len(gains), np.nan), None
@@ -68,7 +72,7 @@ def ranks(gains: Floats, covariance: Floats, clear: Mask) -> dict[str, Floats | 
     variance = covariance.diagonal()
     gap_errors = np.sqrt(np.abs(variance + variance[:, None] - 2 * covariance))
     for place, item in enumerate(order, 1):
-        if head is None or gains[head] - gains[item] > Z95 * gap_errors[head, item]:
+        if head is None or gains[head] - gains[item] > critical * gap_errors[head, item]:
             head, rank[item] = item, place
         rank[item] = rank[head]
     bounds = np.full((2, len(gains)), np.nan)

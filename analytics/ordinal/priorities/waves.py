@@ -52,7 +52,14 @@ def change_by_item(sample: Sample, before: str, after: str) -> ItemChange:
         error = reach * np.sqrt(variance) if drivers.has_interval(item) else np.nan
         rows.append((item, sample.codebook[item].label, moved, reach * slope * moved, error))
     terms, labels, moves, parts, errors = zip(*rows, strict=True) if rows else ((),) * 5
-    table = tidy(list(terms), parts, errors, label=list(labels), rating_change=list(moves))
+    table = tidy(
+        list(terms),
+        parts,
+        errors,
+        freedom=drivers.freedom,
+        label=list(labels),
+        rating_change=list(moves),
+    )
     old, new = (satisfied_share(wave.outcome, wave.weights) for wave in waves)
     change = new.estimate - old.estimate
     ordered = table.sort_values("estimate", key=abs, ascending=False, ignore_index=True)
