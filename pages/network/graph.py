@@ -16,6 +16,7 @@ from components import blocks, graph, words
 from components.networks import results
 from components.networks.drawing import Drawing, drawing_of
 from components.theme import GOOD, MUTED, rating_colours
+from workspace.files import new_id
 from workspace.view import View
 
 from .._frame import action, link, panel, remembered, slot
@@ -72,6 +73,7 @@ def drawn(id: str, drawing: Drawing) -> Component:
     return html.Div(
         [html.Div(key if rated else [], className="network-key"), canvas],
         className="network-drawing",
+        key=new_id(),  # Cytoscape keeps its old places and loses its theme if it is only updated
     )
 
 

@@ -1,0 +1,43 @@
+"""Bayesian networks: all marginals under evidence, and fitting."""
+
+from analytics.examples.city import simulate_city
+from analytics.networks import Model, elimination, first_network, fit_network, sensitivity
+from analytics.survey import Sample, Selection
+from benchmarks.harness import Row, best_of, peak_megabytes
+from tests.networks.builders import in_pyagrum, pyagrum_marginals, random_network, survey_tree
+
+
+def marginals(case, model, hard, times_faster, repeats=200):
+    """Both sides start from a built network, and plan their elimination inside the timing."""
+    peer, ids = in_pyagrum(model, chains=True), list(model.network.by_id)
+
+    def ours():
+        elimination.plan.cache_clear()
+        return model.posterior(hard=hard)
+
+    theirs = best_of(lambda: pyagrum_marginals(peer, hard, ids), repeats)
+    again = best_of(lambda: model.posterior(hard=hard), repeats)
+    note = f"{again * 1000:.2g} ms once the plan is kept"
+    return Row(case, best_of(ours, repeats), {"pyAgrum": theirs}, times_faster, note=note)
+
+
+def measure():
+    hard = {"Overall": "negative", "Q3": "positive"}
+    yield marginals("40 nodes, a weighted tree", survey_tree(0), hard, 2)
+    loops = Model(random_network(5, 40))
+    yield marginals("40 nodes with loops", loops, {"N39": "s0", "N20": "s0"}, 2)
+    yield marginals("40 nodes, 2,000 respondents", survey_tree(0, respondents=2000), hard, 30, 5)
+    yield marginals("One node with 30 parents", survey_tree(0, 30, 0), hard, 2)
+    tree = survey_tree(0)
+    yield Row("Tornado of 40 nodes", best_of(lambda: sensitivity(tree)))
+    for riders in (3_000, 100_000, 1_000_000):
+        survey = simulate_city(riders, seed=3)
+
+        def fit(survey=survey):
+            sample = Sample(survey, Selection.default_for(survey.codebook))
+            return fit_network(sample, first_network(sample))
+
+        memory, model = peak_megabytes(fit), fit().model
+        yield Row(f"Fit 20 items, {riders:,} riders", best_of(fit), note=f"peak {memory:.0f} MB")
+        backwards = best_of(lambda model=model: model.posterior(hard={"overall": "positive"}))
+        yield Row(f"Backward inference, {riders:,} riders", backwards)

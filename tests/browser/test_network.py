@@ -1,0 +1,96 @@
+from analytics.networks import read_network
+
+CY = "document.querySelector('.graph-canvas')._cyreg.cy"
+
+
+def tab(visitor, name):
+    visitor.page.get_by_role("tab", name=name).click()
+    return visitor.settle()
+
+
+def tap(visitor, id):
+    place = visitor.page.evaluate(f"{CY}.$id('{id}').renderedPosition()")
+    visitor.page.locator(".graph-canvas").click(position=place)
+    return visitor.settle()
+
+
+def pick(visitor, label, option):
+    visitor.page.get_by_label(label, exact=True).locator("visible=true").first.click(force=True)
+    visitor.page.get_by_role("option", name=option, exact=True).click()
+    return visitor.settle()
+
+
+def cell(visitor, row, column):
+    found = visitor.page.locator(
+        ".ag-row", has=visitor.page.locator(".ag-cell:first-child", has_text=row)
+    )
+    return found.first.locator(f"[col-id={column}]")
+
+
+def type_in(visitor, row, column, text):
+    cell(visitor, row, column).click()
+    visitor.page.keyboard.press("Control+a")
+    visitor.page.keyboard.type(text)
+    visitor.page.keyboard.press("Enter")
+
+
+def refusal(visitor):
+    shown = visitor.page.locator(".mantine-Notification-root").last
+    text = shown.inner_text()
+    shown.get_by_role("button", name="Close").click()
+    return text
+
+
+def test_an_analyst_edits_the_first_network_on_its_graph(visitor):
+    page = visitor.open("/network").page
+    assert "72.8% positive. It depends most on “Reliability”" in visitor.text
+    page.get_by_role("switch", name="Draw arcs").check()
+    tap(tap(visitor.settle(), "frequency"), "punctuality")
+    assert page.evaluate(f"{CY}.$id('frequency→punctuality').length") == 1
+    tap(tap(visitor, "Comfort"), "crowding")
+    assert "“Comfort”" in (message := refusal(visitor)) and "cycle" in message
+    page.get_by_role("switch", name="Draw arcs").uncheck()
+
+    tap(visitor.settle(), "punctuality")
+    assert "answers)" in cell(visitor, "positive", "given").inner_text()
+    type_in(visitor, "positive", "c0", "0.1")
+    assert "“Punctuality” sums to" in refusal(visitor.click("Save table"))
+    assert "edited by hand" in visitor.click("Normalise rows and save").text
+    assert "edited by hand" not in visitor.click("Undo").text
+    visitor.click("Undo")
+    assert page.evaluate(f"{CY}.$id('frequency→punctuality').length") == 0
+
+    assert (
+        "“Punctuality” is 62.9% positive, against 52.3%" in tab(visitor, "Ask").click("Apply").text
+    )
+    text = tab(visitor, "Sensitivity").text
+    assert "“Fitted to riders” agrees" in text and "turns it green is “Punctuality”" in text
+    assert "From 2025 Q3 to 2025 Q4" in tab(visitor, "Over time").text
+
+
+def test_a_network_from_typed_numbers_is_built_reviewed_exported_and_imported(visitor, tmp_path):
+    page = tab(visitor.open("/network"), "New and files").click("From shares and weights").page
+    type_in(visitor, "First item", "weight", "1.5")
+    type_in(visitor, "First item", "positive", "70")
+    type_in(visitor, "First item", "neutral", "10")
+    type_in(visitor, "First item", "name", "Propreté <b>à bord</b>")
+    visitor.click("Save outline")
+    assert cell(visitor, "Overall", "positive").inner_text() == "65"
+
+    tab(visitor, "Validation").page.get_by_label("Reviewer").fill("Planning team")
+    assert "Planning team" in visitor.click("Record review").text
+    with page.expect_download() as download:
+        tab(visitor, "New and files").click("Export for GeNIe (.xdsl)")
+    download.value.save_as(path := tmp_path / "typed.xdsl")
+    assert read_network(path).baseline["Propreté <b>à bord</b>"]["positive"] == 0.7
+    assert "“Overall” is 65.0% positive" in visitor.upload(path, "network-import").text
+    assert page.locator("#network-choice").input_value() == "Typed 2"
+
+
+def test_the_rail_example_explains_its_fifth_scenario(visitor):
+    visitor.open("/").page.get_by_text("Queensland Rail network").click()
+    visitor.page.get_by_text("A reconstruction").wait_for()
+    assert "“Customer satisfaction” is 13.5% negative" in visitor.settle().text
+    assert "Published: its parents and their weights" in tap(visitor, "CBDFacilities").text
+    assert "13.5% to 17.5% negative" in tab(visitor, "Ask").click("2. Higher fares").text
+    assert "no weighted-sum table" in visitor.click("5. Satisfied customers only").text
