@@ -1,18 +1,19 @@
 """Saved models, and the picker that the Model, Diagnostics and Effects pages share."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import dash_mantine_components as dmc
-from dash import Input, State, set_props
+from dash import MATCH, Input, Output, State, dcc, html, set_props
 from dash.development.base_component import Component
 
 from analytics import SurveyError
 from analytics.ordinal import ModelSpec, OrdinalFit, drivers_spec, fit_model, riders_spec
 from analytics.survey import Frozen
+from workspace.documents import Saved
 from workspace.files import new_id
 from workspace.view import View
 
-from ._frame import refresh, remembered
+from ._frame import action, notify, refresh, remembered
 
 DOCUMENT = "models"
 PICKER = "model-choice"
@@ -44,8 +45,17 @@ def model_picker(view: View) -> Component:
     )
 
 
+def stored(view: View) -> Saved[SavedModels]:
+    return view.project.documents.load(DOCUMENT, SavedModels)
+
+
 def saved_models(view: View) -> dict[str, SavedModel]:
-    return view.project.documents.load(DOCUMENT, SavedModels).value.models
+    return stored(view).value.models
+
+
+def short_name(view: View, key: str | None) -> str:
+    key = key or _first(view)
+    return key.title() if key in DEFAULTS else model_names(view).get(key, "Model")
 
 
 def model_names(view: View) -> dict[str, str]:
@@ -74,38 +84,55 @@ def chosen_fit(view: View, key: str | None) -> OrdinalFit:
     return fit
 
 
-def save_model(view: View, name: str, spec: ModelSpec, key: str | None = None) -> None:
-    """Store a model, in place of ``key`` or as a new one, and show it."""
-    saved = view.project.documents.load(DOCUMENT, SavedModels)
-    models = saved.value.models
-    key = key or next((k for k, model in models.items() if model.spec == spec), None) or new_id()
+def save_model(
+    view: View, name: str, spec: ModelSpec, key: str | None = None, revision: int | None = None
+) -> None:
+    """Store and show a new model, or replace ``key`` as the user saw it at ``revision``."""
+    saved = stored(view)
+    models, key = saved.value.models, key or new_id()
     if key not in models and len(models) >= MOST_MODELS:
         raise SurveyError(f"A project holds up to {MOST_MODELS} models. Delete one first.")
     taken = {text for other, text in model_names(view).items() if other != key}
     names = (name, *(f"{name} ({number})" for number in range(2, MOST_MODELS + 3)))
     model = SavedModel(name=next(text for text in names if text not in taken), spec=spec)
-    view.project.documents.save(DOCUMENT, SavedModels(models=models | {key: model}), saved.revision)
+    changed = SavedModels(models=models | {key: model})
+    view.project.documents.save(DOCUMENT, changed, saved.revision if revision is None else revision)
+    notify(f"Saved as “{model.name}”.")
     _show(view, key)
 
 
-def save_variant(view: View, key: str | None, change: str, spec: ModelSpec) -> None:
-    """Store a changed copy of a model beside it, so that the two can be compared."""
-    origin = model_names(view).get(key or _first(view), "Model").partition(":")[0]
-    save_model(view, f"{origin}, {change}", spec)
+def offer(place: str, text: str, change: str, spec: ModelSpec) -> Component:
+    """A button that saves ``spec`` beside the chosen model, named for its ``change``."""
+    offered = {"change": change, "spec": spec.model_dump(mode="json")}
+    button = dmc.Button(text, id={"model-offer": place}, variant="light", className="offer")
+    return html.Div([button, dcc.Store({"model-offered": place}, data=offered)])
 
 
-def delete_model(view: View, key: str) -> None:
-    saved = view.project.documents.load(DOCUMENT, SavedModels)
-    models = {other: model for other, model in saved.value.models.items() if other != key}
-    view.project.documents.save(DOCUMENT, SavedModels(models=models), saved.revision)
+@action(
+    Output({"model-offer": MATCH}, "loading"),
+    Input({"model-offer": MATCH}, "n_clicks"),
+    State({"model-offered": MATCH}, "data"),
+    MODEL_STATE,
+)
+def accept_offer(view: View, _clicks: int, offered: dict[str, Any], key: str | None) -> bool:
+    spec = ModelSpec.model_validate(offered["spec"])
+    if known := [other for other, model in saved_models(view).items() if model.spec == spec]:
+        _show(view, known[0])
+    else:
+        save_model(view, f"{short_name(view, key)}, {offered['change']}", spec)
+    return False
+
+
+def delete_model(view: View, key: str, revision: int) -> None:
+    models = {other: model for other, model in saved_models(view).items() if other != key}
+    view.project.documents.save(DOCUMENT, SavedModels(models=models), revision)
     _show(view, _first(view))
 
 
-def undo_model_change(view: View, key: str | None) -> None:
-    documents = view.project.documents
-    saved = documents.load(DOCUMENT, SavedModels)
-    documents.undo(DOCUMENT, saved.revision)
-    restored = [other for other in saved_models(view) if other not in saved.value.models]
+def undo_model_change(view: View, key: str | None, revision: int) -> None:
+    before = saved_models(view)
+    view.project.documents.undo(DOCUMENT, revision)
+    restored = [other for other in saved_models(view) if other not in before]
     _show(view, next(k for k in (*restored, key, _first(view)) if k in model_names(view)))
 
 

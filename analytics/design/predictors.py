@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..results import Codes, Floats, Mask, SurveyError
-from ..survey import Sample, Variable
+from ..survey import Question, Sample, Variable
 from ..survey.variables import NO_ANSWER, answer_text
 from .spec import ModelSpec
 
@@ -92,7 +92,7 @@ def read_predictors(
         question = variables[0].question
         if name == sample.selection.outcome:
             raise SurveyError(f"“{question.label}” is the outcome, so it cannot be a predictor.")
-        if len(variables) == 1 and _is_factor(variables[0], spec):
+        if len(variables) == 1 and enters_as_factor(question, spec):
             predictors[name], columns[name] = _factor(variables[0], spec)
             gaps = ~variables[0].answered
         else:
@@ -105,8 +105,7 @@ def read_predictors(
     return predictors, Values(len(sample.outcome.values[used]), columns, skipped)
 
 
-def _is_factor(variable: Variable, spec: ModelSpec) -> bool:
-    question = variable.question
+def enters_as_factor(question: Question, spec: ModelSpec) -> bool:
     if question.kind == "nominal" or question.name in spec.as_factors:
         return True
     describes = question.kind == "ordinal" and question.role == "attribute"

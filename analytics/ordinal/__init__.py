@@ -5,7 +5,7 @@ from .defaults import drivers_model, drivers_spec, riders_model, riders_spec
 from .estimation import estimate
 from .fit import OrdinalFit
 from .fitting import fit_model, fit_ordinal
-from .hypotheses import merge_test, nested_test
+from .hypotheses import merge_test, model_terms, nested_test, predictor_tests
 from .intervals import profile_intervals
 from .links import LINKS
 from .measures import compare_models, cross_validated_measures, fit_measures
@@ -27,7 +27,9 @@ __all__ = [
     "fit_model",
     "fit_ordinal",
     "merge_test",
+    "model_terms",
     "nested_test",
+    "predictor_tests",
     "profile_intervals",
     "riders_model",
     "riders_spec",

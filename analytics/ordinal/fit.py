@@ -9,7 +9,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ..design import PARTS, Design, ModelSpec, Rows, Values, read_predictors, rows_used
+from ..design import (
+    PARTS,
+    SKIPPED,
+    Column,
+    Design,
+    ModelSpec,
+    Rows,
+    Values,
+    read_predictors,
+    rows_used,
+)
 from ..results import Codes, Finding, Floats, Mask, SurveyError, tidy
 from ..survey import Question, Sample, Weights
 from .blurring import blurred
@@ -183,6 +193,17 @@ class OrdinalFit:
     def rows(self) -> Rows:
         """Their design matrices, built anew each time because they are large."""
         return self.design.rows(self.values)
+
+    def answers_behind(self, column: Column) -> int:
+        """How many respondents are in a column's cell, and answered the numbers in it."""
+        inside = np.ones(self.values.size, bool)
+        for name, level in column.factors:
+            given = self.values.answered(name)
+            if level is None or level == SKIPPED:
+                inside &= given if level is None else ~given
+            else:
+                inside &= self.values.columns[name] == level
+        return round(float(inside.sum() if self.design_based else inside @ self.weights.values))
 
     def profile(self, chosen: Profile | None = None) -> Values:
         """One imagined respondent. Predictors not ``chosen`` sit at their weighted means."""

@@ -55,6 +55,17 @@ def predictor_tests(fit: OrdinalFit) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["term", "label", "statistic", "df", "p_value", "method"])
 
 
+@analysis(effort=4)
+def model_terms(sample: Sample, spec: ModelSpec) -> pd.DataFrame:
+    """Every parameter, as in ``fit.table``, with the number of answers behind it as ``base``."""
+    fit = fit_model(sample, spec)
+    bases = np.full(fit.form.size, fit.base)
+    for part, columns in fit.design.columns.items():
+        each = fit.form.cuts if part == "separate" else 1
+        bases[fit.form.slices[part]] = np.repeat([fit.answers_behind(c) for c in columns], each)
+    return fit.table.assign(base=bases)
+
+
 def nested_test(full: OrdinalFit, restricted: OrdinalFit) -> ChiSquare | None:
     """The test of a model against a special case of it; None if ``restricted`` is not one."""
     embedding = _embedding(full, restricted)

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from ...design import Column, ModelSpec, column_table, interaction_columns, main_columns
+from ...design import Column, ModelSpec, interaction_columns, main_columns
 from ...inference import ChiSquare, likelihood_ratio_test
 from ...survey import Sample, analysis
 from ..fit import OrdinalFit
@@ -65,9 +65,8 @@ def _extended(
     if unknown := too_few(assumption, fit):
         return unknown
     present = fit.design.columns[part]
-    extra = [
-        c for _, columns in candidates for c in columns if c not in present and _peopled(fit, c)
-    ]
+    wanted = (column for _, columns in candidates for column in columns if not column.nuisance)
+    extra = [c for c in wanted if c not in present and fit.answers_behind(c) >= FEWEST_IN_CELL]
     design = replace(fit.design, columns=fit.design.columns | {part: (*present, *extra)})
     design, rows, _ = design.independent(fit.values)
     end, added = fit.form.slices[part].stop, design.columns[part][len(present) :]
@@ -91,14 +90,3 @@ def _extended(
         overall = likelihood_ratio_test(solution.loglik, fit.loglik, len(added))
     each = [(remedy, test(own)) for remedy, own in candidates if set(own) & set(added)]
     return judge(assumption, fit, overall, each)
-
-
-def _peopled(fit: OrdinalFit, column: Column) -> bool:
-    """Whether enough respondents lie in a column's cell for its test to be trusted."""
-    levels = tuple(factor for factor in column.factors if factor[1] is not None)
-    if column.nuisance or not levels:
-        return not column.nuisance
-    inside = column_table((replace(column, factors=levels),), fit.values)[0]
-    return bool(
-        (inside.sum() if fit.design_based else inside @ fit.weights.values) >= FEWEST_IN_CELL
-    )

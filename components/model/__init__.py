@@ -1,0 +1,1 @@
+"""A fitted model, its checks and its residuals as sentences, charts and tables."""

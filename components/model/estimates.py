@@ -1,0 +1,198 @@
+"""A model's estimates, how well it predicts, and how it compares with others."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from analytics.inference import ChiSquare
+from analytics.ordinal import OrdinalFit
+from analytics.ordinal.hypotheses import LEVEL
+from analytics.ordinal.measures import Measures
+from analytics.results import MINIMUM_BASE, holm
+
+from .. import figures, words
+from ..tables import BASE, Column, Table, bounded
+
+MOST_DRAWN = 25
+PARTS = {
+    "thresholds": "Threshold",
+    "location": "Effect",
+    "separate": "Separate effect",
+    "scale": "Log spread",
+    "uncertainty": "Log odds of a reasoned answer",
+    "style": "Response style",
+}
+TEST: dict[str, Column] = {
+    "statistic": ("χ²", words.number),
+    "df": ("df", words.count),
+    "p_value": ("p", words.p_value),
+}
+_precise = partial(words.number, digits=3)
+_tenths = partial(words.number, digits=1)
+
+
+def describe(fit: OrdinalFit) -> str:
+    """The kind of model, in a few words."""
+    _, separate, scale, uncertainty = fit.form.widths
+    additions = {
+        "separate effects": separate,
+        "unequal spread": scale,
+        "a response style" if fit.form.style else "uncertainty (CUP)": uncertainty,
+    }
+    added = words.listing(name for name, present in additions.items() if present)
+    return f"Cumulative {fit.link.label.lower()} model" + (f" with {added}" if added else "")
+
+
+def evidence(test: ChiSquare) -> str:
+    statistic = f"χ² = {words.number(test.statistic, 1)} on {test.df} df"
+    return f"{test.method} test: {statistic}, {words.p_phrase(test.p_value)}"
+
+
+def effects_of(terms: pd.DataFrame) -> pd.DataFrame:
+    """Of ``model_terms``, the predictors' effects on the rating."""
+    return terms[terms.part.isin(("location", "separate")) & ~terms.nuisance]
+
+
+def drawn(terms: pd.DataFrame) -> pd.DataFrame:
+    """The clearest of the effects that are finite and rest on enough answers."""
+    shown = effects_of(terms).dropna(subset="std_error").query(f"base >= {MINIMUM_BASE}")
+    shown = shown.assign(clarity=(shown.estimate / shown.std_error).abs())
+    return shown.nlargest(MOST_DRAWN, "clarity").sort_index()
+
+
+def model_sentence(fit: OrdinalFit, terms: pd.DataFrame) -> str:
+    if effects_of(terms).empty:
+        return "This model has no predictor of the rating."
+    if (shown := drawn(terms)).empty:
+        return f"No effect can be reported from these answers: {words.TOO_FEW}."
+    best = shown.loc[shown.clarity.idxmax()]
+    if holm(effects_of(terms).p_value)[effects_of(terms).index.get_loc(best.name)] >= LEVEL:
+        return f"No single predictor clearly goes with “{fit.outcome.label}”."
+    subject = f"“{best.label}”"
+    if (predictor := fit.design.predictors.get(best.term)) and not predictor.is_factor:
+        subject = f"each {'point' if predictor.rating else 'unit'} more of {subject}"
+    if _has_odds(fit) and best.part == "location" and 0.02 < abs(best.estimate) < 5:
+        ratio, low, high = np.exp(best[["estimate", "conf_low", "conf_high"]].to_numpy(float))
+        effect = f"{words.number(ratio)} times the odds of a higher rating"
+        bounds = words.interval(low, high)
+    else:
+        direction = "higher" if best.estimate > 0 else "lower"
+        effect = f"{direction} ratings, by {_significant(abs(best.estimate))} on the latent scale"
+        ends = sorted(np.sign(best.estimate) * best[["conf_low", "conf_high"]])
+        bounds = words.interval(ends[0], ends[1], _significant)
+    return f"The clearest effect: {subject} goes with {effect} ({bounds})."
+
+
+def coefficients_chart(terms: pd.DataFrame) -> go.Figure:
+    shown = drawn(terms)
+    title = "Coefficient: above zero means higher ratings"
+    return figures.estimates_chart(list(shown.label), shown, title, bars=False)
+
+
+def coefficients_table(fit: OrdinalFit, terms: pd.DataFrame) -> Table:
+    """``terms`` is ``model_terms``, or its rows with profile intervals."""
+    shown = effects_of(terms)
+    columns = {"label": "Term", **BASE, **_ESTIMATE}
+    if _has_odds(fit):
+        ratios = np.exp(shown[["estimate", "conf_low", "conf_high"]].clip(upper=700))
+        shown = shown.join(ratios.where(ratios < 1e6).add_prefix("odds_"))
+        columns |= {f"odds_{key}": c for key, c in bounded("Odds ratio", words.number).items()}
+    return Table("Coefficients", _finite(shown), columns)
+
+
+def other_terms_table(terms: pd.DataFrame) -> Table:
+    others = terms.drop(effects_of(terms).index)
+    kinds = others.part.map(PARTS).mask(others.nuisance & (others.part == "location"), "No answer")
+    columns = {"kind": "Part", "label": "Term", **_ESTIMATE}
+    return Table("Thresholds and other terms", _finite(others.assign(kind=kinds)), columns)
+
+
+def predictor_tests_table(tests: pd.DataFrame) -> Table:
+    return Table("Wald tests by predictor", tests, {"label": "Predictor", **TEST})
+
+
+def measures_sentence(fitted: Measures, held_out: Measures | None) -> str:
+    sentence = (
+        "Of two respondents with different ratings, the model picks the more satisfied "
+        f"{words.percent(fitted.concordance, 0)} of the time"
+    )
+    if held_out is None:
+        return f"{sentence}."
+    return f"{sentence}, and {words.percent(held_out.concordance, 0)} for those it has not seen."
+
+
+def measures_table(fitted: Measures, held_out: Measures | None) -> Table:
+    names = {
+        "concordance": "Concordance (0.5 is chance)",
+        "mckelvey_zavoina_r2": "McKelvey–Zavoina R² (latent variance explained)",
+        "mcfadden_r2": "McFadden R² (fall in deviance)",
+        "ccr": "Correctly classified",
+        "ccr_null": "Correctly classified by always guessing the commonest rating",
+    }
+    rows = [
+        (text, getattr(fitted, key), getattr(held_out, key, np.nan)) for key, text in names.items()
+    ]
+    return Table(
+        "Measures of fit",
+        pd.DataFrame(rows, columns=["measure", "fitted", "held_out"]),
+        {
+            "measure": "Measure",
+            "fitted": ("As fitted", _precise),
+            "held_out": ("Cross-validated", _precise),
+        },
+    )
+
+
+def comparison_sentence(comparison: pd.DataFrame) -> str:
+    best, runner_up = comparison.nsmallest(2, "aic").itertuples()
+    if runner_up.aic_gap < 2:
+        return f"“{best.term}” and “{runner_up.term}” fit about equally well for their size."
+    return f"“{best.term}” fits best for its size, by {_tenths(runner_up.aic_gap)} in AIC."
+
+
+def comparison_table(comparison: pd.DataFrame) -> Table:
+    columns: dict[str, Column] = {"term": "Model", "parameters": ("Parameters", words.count)}
+    columns |= _criteria(comparison)
+    if not comparison.design_based.any():
+        columns["bic"] = ("BIC", _tenths)
+    columns |= {"concordance": ("Concordance", _precise), "mcfadden_r2": ("McFadden R²", _precise)}
+    return Table("Model comparison", comparison, columns | TEST)
+
+
+def links_table(links: pd.DataFrame) -> Table:
+    named = links.label.mask(links.current, links.label + " (this model)")
+    return Table("Links", links.assign(label=named), {"label": "Link", **_criteria(links)})
+
+
+def _criteria(table: pd.DataFrame) -> dict[str, Column]:
+    gap = {"aic_gap": ("Behind the best", _tenths)}
+    if table.design_based.any():
+        return {"aic": ("Design-adjusted AIC", _tenths), **gap}
+    return {"loglik": ("Log-likelihood", words.number), "aic": ("AIC", _tenths), **gap}
+
+
+def _has_odds(fit: OrdinalFit) -> bool:
+    return fit.spec.link == "logit" and not any(fit.form.widths[2:])
+
+
+def _finite(terms: pd.DataFrame) -> pd.DataFrame:
+    """A separated term's estimate only shows where the search stopped."""
+    lost = terms.std_error.isna()
+    blanked = {name: terms[name].mask(lost) for name in terms if name.endswith("estimate")}
+    return terms.assign(label=terms.label.mask(lost, terms.label + " (separated)"), **blanked)
+
+
+def _significant(value: float) -> str:
+    """Three decimals, or more where a predictor's units make its effect tiny."""
+    tiny = 1e-12 < abs(value) < 5e-4
+    return words.number(value, 2 - int(np.floor(np.log10(abs(value)))) if tiny else 3)
+
+
+_ESTIMATE: dict[str, Column] = {
+    "estimate": ("Estimate", _significant),
+    "std_error": ("Std. error", _significant),
+    **bounded("Estimate", _significant),
+    "p_value": ("p", words.p_value),
+}

@@ -1,0 +1,156 @@
+"""The Result section: estimates, measures of fit, and the comparison of saved models."""
+
+from contextlib import suppress
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Input
+
+from analytics import SurveyError
+from analytics.ordinal import (
+    ModelSpec,
+    OrdinalFit,
+    compare_models,
+    cross_validated_measures,
+    drivers_model,
+    fit_measures,
+    fit_model,
+    model_terms,
+    predictor_tests,
+    profile_intervals,
+    riders_model,
+)
+from analytics.ordinal.defaults import alike_items
+from analytics.ordinal.published import Published
+from analytics.results import MINIMUM_BASE
+from components import blocks, words
+from components.model import estimates
+from components.published import published_table
+from workspace.view import View
+
+from .._frame import panel, slot
+from .._models import MODEL_STATE, chosen_fit, chosen_spec, model_names, offer, short_name
+
+MOST_OFFERS = 3
+
+
+def estimates_card(view: View, key: str | None) -> list[Any]:
+    fit = chosen_fit(view, key)
+    terms = model_terms(view.sample, fit.spec)
+    shown, every = len(estimates.drawn(terms)), len(estimates.effects_of(terms))
+    notes = [finding for finding in fit.findings if finding.severity == "note"]
+    if default := {"riders": riders_model, "drivers": drivers_model}.get(key or ""):
+        notes += default(view.sample).findings
+    errors = "design-based" if fit.design_based else "robust" if fit.sandwich else "Wald"
+    rest = (
+        f" Drawn: the {shown} clearest of {every} effects, among those with at least "
+        f"{MINIMUM_BASE} answers. The table has them all."
+    )
+    card = blocks.card(
+        f"{estimates.describe(fit)} of {fit.outcome.label}",
+        blocks.lead(estimates.model_sentence(fit, terms)),
+        blocks.findings(finding for finding in fit.findings if finding.severity == "warning"),
+        *_alike_items(view, fit),
+        blocks.chart(estimates.coefficients_chart(terms)) if shown else None,
+        blocks.note(
+            "Each ",
+            blocks.term("coefficient", "How far a predictor shifts the opinion behind a rating."),
+            f" holds the others equal. Lines are 95% {errors} intervals; grey dots may be zero.",
+            rest if 0 < shown < every else "",
+            f" Ratings run {' < '.join(fit.outcome.labels)}.",
+        ),
+        blocks.note(" ".join(finding.message for finding in notes)),
+        blocks.note(words.basis(view.sample, fit.base)),
+    )
+    profiling = dmc.Switch(id="model-profile", label="Profile-likelihood intervals", mt="sm")
+    tables = blocks.card(
+        "Coefficients",
+        blocks.table(estimates.coefficients_table(fit, terms)),
+        blocks.folded(
+            "Thresholds and other terms", blocks.table(estimates.other_terms_table(terms))
+        ),
+        blocks.folded(
+            "Test for each predictor",
+            blocks.table(estimates.predictor_tests_table(predictor_tests(fit))),
+        ),
+        *([] if fit.design_based else [profiling, slot("model-profiled")]),
+    )
+    return [card, _published_card(view, fit), tables]
+
+
+@panel("model-profiled", Input("model-profile", "checked"), MODEL_STATE)
+def show_profile_intervals(view: View, wanted: bool | None, key: str | None) -> Any:
+    if not wanted:
+        return None
+    fit = chosen_fit(view, key)
+    terms, profiled = (
+        model_terms(view.sample, fit.spec).copy(),
+        profile_intervals(view.sample, fit.spec),
+    )
+    bounds = ["conf_low", "conf_high"]
+    terms.loc[fit.reported, bounds] = profiled[bounds].to_numpy()
+    return blocks.table(estimates.coefficients_table(fit, terms))
+
+
+def measures_card(view: View, fit: OrdinalFit) -> Any:
+    if fit.base < MINIMUM_BASE:
+        return None
+    fitted, held_out = fit_measures(view.sample, fit.spec), None
+    with suppress(SurveyError):
+        held_out = cross_validated_measures(view.sample, fit.spec)
+    return blocks.card(
+        "How well it predicts",
+        blocks.lead(estimates.measures_sentence(fitted, held_out)),
+        blocks.table(estimates.measures_table(fitted, held_out)),
+        blocks.note("Cross-validation predicts each fifth of the respondents from the others."),
+    )
+
+
+def comparison_card(view: View, key: str | None) -> Any:
+    specs: dict[str, ModelSpec] = {}
+    for other in model_names(view):
+        with suppress(SurveyError):  # a model that this sample cannot bear is left out
+            spec = chosen_spec(view, other)
+            if fit_model(view.sample, spec).design.predictors or other == key:
+                specs[short_name(view, other)] = spec
+    if len(specs) < 2:
+        return None
+    try:
+        table = compare_models(view.sample, specs, short_name(view, key))
+    except SurveyError as error:
+        return blocks.notice(f"The models cannot be compared on the rows they share. {error}")
+    if (base := table.base[0]) < MINIMUM_BASE:
+        return blocks.notice(f"The models share {base} respondents: too few to compare them.")
+    return blocks.card(
+        "Comparison of models",
+        blocks.lead(estimates.comparison_sentence(table)),
+        blocks.table(estimates.comparison_table(table)),
+        blocks.note(
+            f"All are fitted to the same {words.plural(base, 'respondent')}. A lower ",
+            blocks.term("AIC", "Misfit plus a charge for each parameter."),
+            f" is better. The test is against “{short_name(view, key)}”, where one of the two is a "
+            "special case of the other: by likelihood ratio, or by Wald with sampling weights or "
+            "filled answers.",
+        ),
+    )
+
+
+def _alike_items(view: View, fit: OrdinalFit) -> list[Any]:
+    offers = []
+    for one, other, correlation in alike_items(view.sample, fit.spec)[:MOST_OFFERS]:
+        both = " and ".join(f"“{view.codebook[name].label}”" for name in (one, other))
+        message = (
+            f"{both} are rated almost alike (correlation {words.number(correlation)}), so their "
+            "effects are hard to tell apart."
+        )
+        spec = fit.spec.adding("averaged", (one, other))
+        button = offer(f"alike-{len(offers)}", "Merge these items", "items merged", spec)
+        offers.append(blocks.notice(message, button))
+    return offers
+
+
+def _published_card(view: View, fit: OrdinalFit) -> Any:
+    published = view.project.documents.load("published", Published).value
+    if (table := published_table(fit, published)) is None:
+        return None
+    return blocks.card(table.title, blocks.table(table), blocks.note(published.source))
