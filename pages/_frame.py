@@ -1,5 +1,6 @@
 """What every page is built with: ``page``, ``panel`` with its ``slot``, and ``action``."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
@@ -18,13 +19,16 @@ from dash import (
     no_update,
     set_props,
 )
+from dash._callback_context import context_value
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
+from plotly.io.json import to_json_plotly
 
 from analytics import SurveyError
 from analytics.results import DoubtError
 from components import blocks
 from components.shell import job_status
+from workspace import memory
 from workspace.files import new_id
 from workspace.jobs import UnfinishedJob
 from workspace.view import View, current_view
@@ -78,11 +82,13 @@ def slot(id: str) -> Component:
 
 
 def panel(
-    id: str, *dependencies: Input | State, shared: bool = False
+    id: str, *dependencies: Input | State, shared: bool = False, cached: bool = True
 ) -> Callable[[Render], Render]:
     """Fill a slot with ``render(view, *values)``, again after each input change or saved edit.
 
     A job shows as progress until its result is there, and a ``SurveyError`` as its message.
+    A revisit reuses the drawing, until the project is edited; a panel that shows anything from
+    outside its project says ``cached=False``.
     """
 
     def register(render: Render) -> Render:
@@ -97,7 +103,10 @@ def panel(
         )
         def fill(query: str, polls: int, _edited: str, values: list[Any]) -> list[Any]:
             try:
-                return [render(current_view(query, shared), *values), no_update]
+                view = current_view(query, shared)
+                if cached and not ctx.triggered_prop_ids:
+                    return [_drawn(id, render, view, values), no_update]
+                return [render(view, *values), no_update]
             except UnfinishedJob as job:
                 # One more tick at a time, so that a slow answer is never overtaken and dropped.
                 status = job_status(job.id, job.active, job.progress, job.message)
@@ -108,6 +117,16 @@ def panel(
         return render
 
     return register
+
+
+def _drawn(id: str, render: Render, view: View, values: list[Any]) -> Any:
+    """Building charts and tables costs far more than fetching their results, so it is done once."""
+    key = repr((id, view.project.updated, view.query(), values))
+    if (text := memory.recall_drawing(view.project.folder, key)) is None:
+        text = to_json_plotly(render(view, *values))
+        if not context_value.get().updated_props:  # a side effect has to happen each time
+            memory.remember_drawing(view.project.folder, key, text)
+    return json.loads(text)
 
 
 def action(

@@ -61,7 +61,7 @@ class Client:
         url = {"pathname": urlsplit(self.address).path + path, "search": self.query}
         self.props, self.answers = {"url": url}, {}
         self.call(next(c for c in self.callbacks if "..page.children" in c["output"]))
-        self._filled = set()
+        self._filled, self._changed = set(), {}
         return self.settle() if wait else self.poll()
 
     def poll(self):
@@ -71,7 +71,10 @@ class Client:
             for panel in due:
                 asked.add(panel["output"])
                 timer = _outputs(panel)[1]["id"]
-                if "max_intervals" not in self.call(panel).get(timer, {}):
+                changed = self._changed.pop(panel["output"], ())
+                if "max_intervals" in self.call(panel, changed).get(timer, {}):
+                    self._changed[panel["output"]] = [f"{timer}.n_intervals"]
+                else:
                     self._filled.add(panel["output"])
         return self
 

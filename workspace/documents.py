@@ -86,7 +86,7 @@ class Documents:
         if self.read_only:
             raise ReadOnlyError
         key = {"project_id": self.project_id, "name": name}
-        touch = projects.update().filter_by(id=self.project_id).values(updated=time.time())
+        touch = projects.update().filter_by(id=self.project_id).values(updated=later())
         newest = sa.select(sa.func.max(documents.c.revision)).filter_by(**key)
         too_old = documents.c.revision <= revision - REVISIONS_KEPT
         with engine().begin() as connection:
@@ -98,6 +98,12 @@ class Documents:
             row = key | {"revision": revision + 1, "undo_to": undo_to, "body": body}
             connection.execute(documents.insert(), row)
             connection.execute(documents.delete().filter_by(**key).where(too_old))
+
+
+def later() -> sa.ColumnElement[float]:
+    """A project's next ``updated``. It keys drawn panels, so it rises whatever the clock."""
+    now, step = time.time(), projects.c.updated + 0.001
+    return sa.case((step > now, step), else_=now)
 
 
 @lru_cache(maxsize=256)

@@ -1,4 +1,4 @@
-"""What one process keeps at hand: the surveys in use, each with its newest results."""
+"""What one process keeps at hand: the surveys in use, their newest results, and drawn panels."""
 
 import threading
 from collections.abc import Hashable
@@ -16,6 +16,7 @@ from analytics.survey import Codebook
 CELLS = 80_000_000
 """Answers held at once: two surveys of a million respondents by 40 questions."""
 MOST_SURVEYS = 48
+DRAWN_CHARACTERS = 48_000_000
 IDLE_SECONDS = 1800
 
 _lock = threading.Lock()
@@ -43,6 +44,7 @@ def _cells(held: Opened) -> int:
 
 
 _surveys: TTLCache[Path, Opened] = TTLCache(CELLS, IDLE_SECONDS, getsizeof=_cells)
+_drawings: TTLCache[tuple[Path, str], str] = TTLCache(DRAWN_CHARACTERS, IDLE_SECONDS, getsizeof=len)
 
 
 def one_at_a_time(key: Hashable) -> Any:
@@ -65,10 +67,23 @@ def opened(path: Path, codebook: Codebook) -> Opened:
     return held
 
 
+def recall_drawing(folder: Path, key: str) -> str | None:
+    with _lock:
+        return _drawings.get((folder, key))
+
+
+def remember_drawing(folder: Path, key: str, text: str) -> None:
+    if len(text) < DRAWN_CHARACTERS / 16:
+        with _lock:
+            _drawings[folder, key] = text
+
+
 def forget(folder: Path) -> None:
     with _lock:
         for path in [path for path in _surveys if path.is_relative_to(folder)]:
             _surveys.pop(path, None)
+        for key in [key for key in _drawings if key[0] == folder]:
+            _drawings.pop(key, None)
 
 
 def _read(path: Path) -> pd.DataFrame:

@@ -20,7 +20,7 @@ from analytics.survey import Codebook, Frozen
 
 from . import memory
 from .database import documents, engine, jobs, projects
-from .documents import Documents, NoSuchProjectError, ReadOnlyError, Saved, StaleWriteError
+from .documents import Documents, NoSuchProjectError, ReadOnlyError, Saved, StaleWriteError, later
 from .files import existing, new_id, writing
 from .settings import settings
 
@@ -185,7 +185,7 @@ def rename_project(project: Project, name: str, seen: str) -> None:
         raise SurveyError("A project needs a name.")
     with engine().begin() as connection:
         change = projects.update().filter_by(id=project.id, name=seen)
-        if not connection.execute(change.values(name=name, updated=time.time())).rowcount:
+        if not connection.execute(change.values(name=name, updated=later())).rowcount:
             raise StaleWriteError
 
 

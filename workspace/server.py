@@ -1,6 +1,7 @@
 """The Flask server under the pages: its prefix, headers, errors and request log."""
 
 import logging
+import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
@@ -31,6 +32,7 @@ def create_server() -> Flask:
     server.register_error_handler(SurveyError, _explain)
     server.after_request(_log)
     threadpool_limits(1)  # BLAS threads cost more than they save, and starve other requests
+    sys.setswitchinterval(0.0005)  # a quick request waits this long for a busy one at every read
     if not (settings().token or settings().oidc_issuer):
         print(f"Access token, for other computers: {identity.access_token()}", flush=True)
     return server

@@ -108,6 +108,8 @@ def prepare() -> None:
     for module in pkgutil.iter_modules(analytics.__path__, "analytics."):
         importlib.import_module(module.name)
     threadpool_limits(1)
+    if hasattr(os, "nice"):
+        os.nice(5)  # pages come first
 
 
 def serve_broker() -> None:

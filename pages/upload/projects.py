@@ -28,7 +28,7 @@ def layout() -> list[Component]:
     ]
 
 
-@panel("projects-list")
+@panel("projects-list", cached=False)
 def show_projects(view: View) -> list[Component]:
     owned = projects.list_projects(view.project.owner_id)
     used = sum(project.size() for project in owned) / 1e6

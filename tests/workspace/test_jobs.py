@@ -47,6 +47,16 @@ def test_a_worker_is_ready_before_the_first_job_and_never_builds_the_app(server,
     assert "Counted 4000 riders" in client.settle().text
 
 
+def test_a_revisit_reuses_a_panels_drawing_until_the_project_changes(server):
+    client = Client(server).open("/paced")
+    first = client.props["paced-result"]["children"]
+    assert client.open("/paced").props["paced-result"]["children"] == first
+    assert Client(server).open("/paced").props["paced-result"]["children"] != first
+    assert client.open("/paced", "?wave=2025+Q1").props["paced-result"]["children"] != first
+    client.set("paced-save", n_clicks=1)
+    assert client.open("/paced", "").props["paced-result"]["children"] != first
+
+
 def test_only_its_owner_can_cancel_a_job_and_it_can_run_again(server, gates):
     client = start_job(Client(server), "cancel")
     (worker,) = until(lambda: gates.workers("cancel"))

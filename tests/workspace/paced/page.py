@@ -5,6 +5,7 @@ from dash import Input, State, dcc, html
 
 from analytics.survey import Frozen
 from pages._frame import action, notify, page, panel, slot
+from workspace.files import new_id
 
 
 class Count(Frozen):
@@ -24,7 +25,7 @@ def layout(view):
 
 @panel("paced-result", Input("paced-name", "value"))
 def show(view, name):
-    return f"Counted {paced(view.sample, name)} riders" if name else "Idle"
+    return f"Counted {paced(view.sample, name)} riders" if name else f"Drawing {new_id()}"
 
 
 @action(Input("paced-save", "n_clicks"), State("paced-count", "data"))
