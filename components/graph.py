@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
+from uuid import uuid4
 
 import dash_cytoscape as cyto
 from dash import html
@@ -121,4 +122,6 @@ def graph(
             html.Div(canvas, role="img", **{"aria-label": description}),
         ],
         className="graph",
+        # A reused graph would keep its old places and lose the rules that graph.js added.
+        key=uuid4().hex,
     )

@@ -34,7 +34,7 @@ def layout(view: View) -> list[Any]:
 
 
 @panel("segments-tree", *OPTIONS)
-def show_tree(view: View, *chosen: Any) -> Component:
+def show_tree(view: View, *chosen: Any) -> list[Component]:
     diagnostics = diagnose_tree(view.sample, settings_of(chosen))
     tree = diagnostics.tree
     scaled = " Tests use each node’s effective size." if view.sample.weights.sampling else ""
@@ -61,9 +61,7 @@ def show_tree(view: View, *chosen: Any) -> Component:
         **{"aria-label": "Selected segment"},
     )
     selected = blocks.card("Selected segment", picker, slot("segments-node"), id="segments-card")
-    cards = [drawn, selected, _leaves(view, tree), maps(view, diagnostics), details()]
-    # The key gives another tree a fresh graph, which would otherwise keep the old one's places.
-    return html.Div(cards, className="panel", key=repr(chosen))
+    return [drawn, selected, _leaves(view, tree), maps(view, diagnostics), details()]
 
 
 @panel("segments-node", Input("segments-selected", "value"), *CURRENT_OPTIONS)
