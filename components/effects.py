@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from analytics.ordinal.distributions import SATISFIED
 from analytics.ordinal.profiles import ProfileComparison
-from analytics.results import MINIMUM_BASE, holm
+from analytics.results import MINIMUM_BASE, Z95, holm
 
 from . import figures, words
 from .groups import SUPERIORITY_COLUMNS, superiority_sentence
@@ -17,6 +17,7 @@ from .theme import INK, SERIES
 
 FIGURES = ["estimate", "std_error", "conf_low", "conf_high"]
 LETTERS = "ABCD"
+MOST_DRAWN = 24
 
 
 def readable(effects: pd.DataFrame, category: str | None = None) -> pd.DataFrame:
@@ -56,15 +57,42 @@ def effects_sentence(effects: pd.DataFrame, category: str = SATISFIED) -> str:
     )
 
 
-def effects_chart(effects: pd.DataFrame, category: str = SATISFIED) -> go.Figure:
-    """Largest first, with each factor's levels kept together."""
+def drawn_effects(effects: pd.DataFrame, category: str) -> pd.DataFrame:
+    """Those most surely large, largest first, with those under one heading kept together."""
     table = readable(effects, category).dropna(subset="estimate")
-    surely = (table["estimate"].abs() - table["std_error"]).groupby(table["predictor"])
-    table = table.assign(rank=-surely.transform("max"), size=-table["estimate"].abs())
-    table = table.sort_values(["rank", "predictor", "size"])
-    return figures.estimates_chart(
-        table["change"].tolist(), table, _axis(category), write=_signed, scale=100
+    table["surely"] = table["estimate"].abs() - Z95 * table["std_error"].fillna(np.inf)
+    table["heading"] = [
+        f"{_change(row).capitalize()} on…"
+        if pd.isna(row.level)
+        else f"{row.label} (compared with {row.baseline})"
+        for row in table.itertuples()
+    ]
+    table = table.sort_values("surely", ascending=False).head(MOST_DRAWN)
+    table = table.assign(rank=pd.factorize(table["heading"])[0], size=-table["estimate"].abs())
+    return table.sort_values(["rank", "size"])
+
+
+def effects_chart(effects: pd.DataFrame, category: str = SATISFIED) -> go.Figure:
+    """Bars under headings. Each row is as tall as its own label needs."""
+    table = drawn_effects(effects, category)
+    names = table["level"].fillna(table["label"]).tolist()
+    figure = figures.estimates_chart(names, table, _axis(category), write=_signed, scale=100)
+    middles, headings, depth = [], [], 0.0
+    for heading, name, first in zip(
+        table["heading"], names, ~table["rank"].duplicated(), strict=True
+    ):
+        if first:
+            text = figures.label(heading, 80)
+            headings.append({"text": f"<b>{text}</b>", "y": depth + 8})
+            depth += _height(text) + 4
+        middles.append(depth + _height(figures.label(name)) / 2)
+        depth += _height(figures.label(name))
+    figure.data[0].update(y=middles, width=17)
+    figure.update_layout(height=depth + 90, annotations=headings)
+    figure.update_annotations(
+        x=0, xref="paper", xanchor="left", yanchor="top", align="left", showarrow=False
     )
+    return figure.update_yaxes(tickvals=middles, range=[depth, 0])
 
 
 def effects_table(effects: pd.DataFrame) -> Table:
@@ -111,6 +139,9 @@ def by_profile_sentence(effects: pd.DataFrame, category: str) -> str:
 def by_profile_chart(effects: pd.DataFrame, category: str) -> go.Figure:
     """Grouped bars of one term's effect, with intervals."""
     table = readable(effects, category)
+    grouped = bool(table["group"].any())
+    if not grouped:  # one bar a profile, named on the axis
+        table = table.assign(group=table["series"], series="")
     groups = list(table["group"].unique())
     bars = [
         go.Bar(
@@ -122,7 +153,7 @@ def by_profile_chart(effects: pd.DataFrame, category: str) -> go.Figure:
     width = max(14, 130 // len(groups))
     ticks = ["<br>".join(figures.label(part, width) for part in g.split(" · ")) for g in groups]
     across = {"tickvals": list(range(len(groups))), "ticktext": ticks, "showgrid": False}
-    layout = {"xaxis": across, "yaxis": {"title": "Points"}, "height": 400, "showlegend": True}
+    layout = {"xaxis": across, "yaxis": {"title": "Points"}, "height": 400, "showlegend": grouped}
     return go.Figure(bars, layout)
 
 
@@ -192,6 +223,10 @@ def _with_intervals(rows: pd.DataFrame, name: str, write: Any, colour: str) -> d
         ],
         "hoverinfo": "text",
     }
+
+
+def _height(label: str) -> int:
+    return 26 + 17 * label.count("<br>")
 
 
 def _change(row: Any) -> str:

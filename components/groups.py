@@ -50,14 +50,6 @@ def critical_sentences(critical: CriticalGroups) -> list[str]:
     ]
 
 
-def critical_chart(critical: CriticalGroups) -> go.Figure:
-    """For a result that names at least one group."""
-    groups = critical.groups
-    labels = (groups["label"] + ": " + groups["term"]).tolist()
-    title = "Points below the others"
-    return figures.estimates_chart(labels, groups, title, write=words.points, scale=100)
-
-
 def critical_table(critical: CriticalGroups) -> Table:
     columns: dict[str, Column] = {
         "label": "Attribute",

@@ -10,7 +10,6 @@ from analytics.ordinal import ModelSpec, OrdinalFit
 from analytics.ordinal.distributions import SATISFIED, categories
 from analytics.ordinal.effects import effects_by_profile, model_effects
 from analytics.ordinal.profiles import compare_profiles, profile_choices
-from analytics.results import MINIMUM_BASE
 from components import blocks, effects, words
 from workspace.view import View
 
@@ -41,21 +40,20 @@ def layout(view: View) -> list[Any]:
 def show_effects(view: View, key: str | None, category: str, at: str) -> Any:
     fit = chosen_fit(view, key)
     table = _effects(fit, at)
-    shown = effects.readable(table, category)
-    hidden = int(shown["estimate"].isna().sum())
-    thin = (
-        f" Not drawn, with under {MINIMUM_BASE} answers a side: {words.plural(hidden, 'effect')}."
+    drawn, terms = len(effects.drawn_effects(table, category)), table["term"].nunique()
+    rest = (
+        f" {drawn} of {terms} effects are drawn; the table has the rest, faint or too few to say."
     )
     return blocks.card(
         fit.outcome.label,
         blocks.lead(effects.effects_sentence(table, category)),
         blocks.findings(f for f in fit.findings if f.severity == "warning"),
-        blocks.chart(effects.effects_chart(table, category)) if hidden < len(shown) else None,
+        blocks.chart(effects.effects_chart(table, category)) if drawn else None,
         blocks.note(
             "Each ",
             blocks.term("marginal effect", "The change in a probability as one predictor changes."),
             " holds the other predictors equal. Lines are 95% intervals; grey bars may be zero.",
-            thin if hidden else "",
+            rest if drawn < terms else "",
             f" {ASSUMED}",
         ),
         blocks.note(words.basis(view.sample, fit.base)),
@@ -100,10 +98,10 @@ def show_profile_controls(view: View, key: str | None) -> Any:
 )
 def show_by_profile(view: View, term: str, across: list[str], category: str, key: str) -> Any:
     fit = chosen_fit(view, key)
-    owners = _effects(fit).query("term == @term")["predictor"]
-    if owners.empty:
+    owners = dict(_effects(fit)[["term", "predictor"]].to_numpy())
+    if term not in owners:
         return None  # the model has just changed, and new controls are on their way
-    table = effects_by_profile(view.sample, fit.spec, owners.iloc[0], tuple(across))
+    table = effects_by_profile(view.sample, fit.spec, owners[term], tuple(across))
     table = table[table["term"] == term]
     return html.Div(
         [
@@ -129,7 +127,7 @@ def show_builder(view: View, names: list[str], count: str, key: str) -> Any:
     choices = profile_choices(view.sample, fit.spec)
     if not (names := [name for name in names if name in choices]):
         return blocks.notice("Choose at least one predictor to describe riders by.")
-    average = _effects(fit).query("category == @SATISFIED and base >= @MINIMUM_BASE")
+    average = effects.readable(_effects(fit), SATISFIED).dropna(subset="estimate")
     ends = {name: _extremes(list(choices[name]), average, name) for name in names}
     rows = [
         blocks.controls(

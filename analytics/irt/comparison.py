@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..ordinal.groups import form_groups
+from ..ordinal.grouping import by_student, form_groups
 from ..progress import report_progress
 from ..results import Finding, holm, tidy
 from ..survey import Sample, analysis
@@ -46,5 +46,5 @@ def compare_scores(
         influence = member * (score - means[-1] * reliability) / total - score / everyone
         errors.append(np.sqrt(weights.covariance_of_total(influence[:, None])[0, 0]))
     table = tidy(groups.labels, means, errors, base=groups.bases)
-    table["p_value"] = holm(table["p_value"])
+    table["p_value"] = holm(by_student(table["p_value"], groups.freedom))
     return ScoreComparison(by, table.sort_values("estimate", ignore_index=True), groups.findings)

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.special import ndtri, stdtr
 
 from ..results import MINIMUM_BASE, Codes, Finding, Floats, Mask, SurveyError
-from ..survey import Level, Sample, Variable
+from ..survey import Level, Sample, Variable, Weights
 
 MOST_GROUPS = 200
 MOST_VALUES = 6
@@ -22,6 +24,8 @@ class Grouping:
     """Each respondent's group, or -1."""
     labels: tuple[str, ...]
     bases: Codes
+    freedom: Floats
+    """The degrees of freedom behind each group's own variance: its effective units, less one."""
     findings: tuple[Finding, ...]
 
 
@@ -70,29 +74,56 @@ def form_groups(sample: Sample, by: tuple[str, ...], among: Mask) -> Grouping:
     group[placed] = renumbered[cell]
     member = np.empty(len(bases), np.intp)
     member[cell] = placed
-    levels = ([labels[codes[row]] for codes, labels in attributes] for row in member[kept])
-    labels = tuple(" · ".join(map(_level_label, names, own)) for own in levels)
-    return Grouping(group, labels, bases[kept], _left_out(bases, kept))
+    words = [
+        _level_labels(name, [labels[code] for code in codes[member[kept]]])
+        for name, (codes, labels) in zip(names, attributes, strict=True)
+    ]
+    labels = tuple(map(" · ".join, zip(*words, strict=True)))
+    freedom = _freedom(group, weights)
+    return Grouping(group, labels, bases[kept], freedom, _left_out(bases, kept))
+
+
+def _freedom(group: Codes, weights: Weights) -> Floats:
+    totals = pd.Series(weights.values)
+    if weights.clusters is None:
+        totals.index = group
+    else:
+        totals = totals.groupby([group, weights.clusters]).sum().droplevel(1)
+    sizes = totals.groupby(level=0).sum()
+    if weights.sampling:
+        sizes = sizes**2 / (totals**2).groupby(level=0).sum()
+    return np.maximum(sizes.loc[0:].to_numpy() - 1, 1)
+
+
+def by_student(p_values: ArrayLike, freedom: Floats) -> Floats:
+    """Normal p-values referred to Student's t. Among many small groups, one has by chance too
+    small a variance, and the far tail that a correction looks at is then much too thin."""
+    return 2 * stdtr(freedom, ndtri(np.maximum(p_values, 1e-300) / 2))
 
 
 def _left_out(bases: Codes, kept: Codes) -> tuple[Finding, ...]:
     if not (count := len(bases) - len(kept)):
         return ()
-    why = f"have under {MINIMUM_BASE} answers, too few to say"
+    why = f"too few to say (under {MINIMUM_BASE} answers)"
     if len(kept) == MOST_GROUPS:
-        why = f"are not among the {MOST_GROUPS} largest"
+        why = f"beyond the {MOST_GROUPS} largest"
     message = (
-        f"Left out because they {why}: {count:,} of the {len(bases):,} groups, with "
-        f"{bases.sum() - bases[kept].sum():,.0f} respondents in all."
+        f"Left out as {why}: {count:,} of the {len(bases):,} groups, base "
+        f"{bases.sum() - bases[kept].sum():,}."
     )
     return (Finding("small_groups", message, "note"),)
 
 
-def _level_label(attribute: str, level: str) -> str:
-    """A level, with its attribute where alone it says nothing: "Yes", or "3"."""
-    if len(level) > 3 and any(map(str.isalpha, level.replace(" to ", ""))):
-        return level
-    return f"{textwrap.wrap(attribute, 30, max_lines=1, placeholder='…')[0]}: {level}"
+def _level_labels(attribute: str, levels: list[str]) -> list[str]:
+    """Levels, with their attribute if some say nothing alone, like "Yes" or "16 to 24"."""
+    if all(len(level) > 3 and any(map(str.isalpha, level.replace(" to ", ""))) for level in levels):
+        return levels
+    return [f"{short_label(attribute)}: {level}" for level in levels]
+
+
+def short_label(label: str) -> str:
+    """The start of a question, where it only introduces an answer."""
+    return "".join(textwrap.wrap(label, 40, max_lines=1, placeholder="…"))
 
 
 def _short(values: Floats) -> list[float]:

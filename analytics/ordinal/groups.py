@@ -16,7 +16,7 @@ from .defaults import riders_spec
 from .distributions import Distributions
 from .fit import OrdinalFit, Profile
 from .fitting import fit_model
-from .grouping import Grouping, banded, form_groups
+from .grouping import Grouping, banded, by_student, form_groups
 from .superiority import latent_pairs, rated_pairs
 
 Basis = Literal["adjusted", "latent", "observed"]
@@ -96,6 +96,9 @@ def compare_groups(
             "These groups have separate effects at each rating, so there is no one latent gap "
             "between them. Compare their ratings instead."
         )
+    if basis == "observed" or sample.weights.sampling:  # each group's variance is then its own
+        one, other = (1 / grouping.freedom[pairs[side]] for side in ("first", "second"))
+        pairs["p_value"] = by_student(pairs["p_value"], (one + other) ** 2 / (one**3 + other**3))
     if distributions.unsure.any():
         names = "”, “".join(np.array(grouping.labels)[distributions.unsure][:4])
         message = f"No interval or test for “{names}”: their ratings do not vary enough."

@@ -11,6 +11,7 @@ from ..survey import Sample, analysis
 from .distributions import Distributions
 from .fit import OrdinalFit, Profile
 from .fitting import fit_model
+from .grouping import short_label
 from .superiority import rated_pairs
 
 MOST_TYPICAL = 7
@@ -74,7 +75,7 @@ def typical_values(fit: OrdinalFit, name: str) -> list[str | float]:
 
 
 def describe_value(fit: OrdinalFit, name: str, value: str | float) -> str:
-    return f"{predictor_of(fit, name).label}: {_value_words(fit, name, value)}"
+    return f"{short_label(predictor_of(fit, name).label)}: {_value_words(fit, name, value)}"
 
 
 def predictor_of(fit: OrdinalFit, name: str) -> Predictor:

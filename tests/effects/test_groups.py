@@ -81,10 +81,10 @@ def test_observed_gamma_has_the_bootstraps_error(design):
 
 
 def test_routes_that_are_alike_are_rarely_told_apart():
-    samples = [routes(10, 60, seed, weights="w") for seed in range(60)]
+    samples = [routes(30, 32, seed, weights="w") for seed in range(40)]
     for basis in ("adjusted", "observed"):
-        assert sum(compare_groups(s, ("route",), basis).critical is not None for s in samples) <= 6
-    assert sum(not critical_groups(sample).groups.empty for sample in samples) <= 3
+        assert sum(compare_groups(s, ("route",), basis).critical is not None for s in samples) <= 3
+    assert sum(not critical_groups(sample).groups.empty for sample in samples) <= 2
 
 
 def test_small_groups_are_left_out_and_counted(city):

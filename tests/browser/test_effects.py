@@ -1,0 +1,71 @@
+from analytics.ordinal import fit_model, riders_spec
+from components import words
+
+
+def panel(visitor, id):
+    return visitor.page.locator(f"#{id}").inner_text()
+
+
+def test_the_effects_page_shows_the_fits_effects_and_follows_its_controls(visitor, city):
+    effects = fit_model(city, riders_spec(city)).marginal_effects()
+    harbour = effects[effects.term == "line[Harbour Line]"].set_index("category").estimate
+    visitor.open("/effects")
+    assert f"{words.points(-harbour['satisfied'])} points less likely" in visitor.text
+    assert visitor.page.locator("#effects-main .errorbar").count() == effects.term.nunique()
+    assert visitor.page.locator("#effects-by-profile .errorbar").count() == 8
+
+    visitor.choose("effects-category", "Answering “Neither”")
+    assert words.points(harbour["Neither"], sign=True) in panel(visitor, "effects-main")
+    visitor.choose("effects-at", "At the mean respondent")
+    assert words.points(harbour["Neither"], sign=True) not in panel(visitor, "effects-main")
+
+    before = panel(visitor, "effects-profiles")
+    visitor.page.locator("#effects-builder input[value='Harbour Line']").first.click()
+    visitor.page.get_by_role("option", name="Park Tram", exact=True).click()
+    visitor.settle().choose("effects-count", "4")
+    assert "of D to be satisfied" in panel(visitor, "effects-profiles") != before
+    assert "(A) Line: Park Tram" in panel(visitor, "effects-profiles")
+
+    visitor.choose("effects-category", "Being satisfied")
+    visitor.choose("model-choice", "Drivers: how they rate each item")
+    assert "One point higher on “Punctuality”" in visitor.text
+    assert "(A) Punctuality: Very dissatisfied" in panel(visitor, "effects-profiles")
+
+
+def test_the_groups_page_names_the_neglected_line_and_a_click_shows_a_pair(visitor):
+    page = visitor.open("/groups").page
+    assert "“Harbour Line” is the critical group" in visitor.text
+    cell = page.locator("#groups-heatmap .heatmap-label").nth(6 * 6 + 1).bounding_box()
+    page.mouse.click(cell["x"] + cell["width"] / 2, cell["y"] + cell["height"] / 2)
+    page.get_by_text("“Red Metro” rates higher than one of “Crosstown Bus”").wait_for()
+
+    before = panel(visitor.settle(), "groups-result")
+    page.get_by_text("Compare at a chosen profile").click()
+    page.locator("#groups-profile input[value='As in the sample']").first.click()
+    page.get_by_role("option", name="65 or over").click()
+    assert panel(visitor.settle(), "groups-result") != before
+    visitor.choose("groups-by", "Age")
+    assert page.locator("#groups-heatmap .ytick").count() == 28
+    for basis, said in (("Ratings as given", "nothing held"), ("Latent satisfaction", "Latent")):
+        result = panel(visitor.choose("groups-basis", basis), "groups-result")
+        assert said in result and "“Harbour Line · " in result
+
+
+def test_the_scales_page_fits_compares_and_gives_out_scores(visitor):
+    page = visitor.open("/scales").page
+    assert "these 20 items" in visitor.text and "“Harbour Line” clearly stands out" in visitor.text
+    visitor.choose("scales-set", "Comfort").choose("scales-model", "Partial credit")
+    assert "these 4 items" in visitor.text and "trait variance" in visitor.text
+    assert "Condition of stops" in panel(
+        visitor.choose("scales-item", "Condition of stops"), "scales-curves"
+    )
+    with page.expect_download() as download:
+        visitor.click("Download each respondent's score")
+    assert len(download.value.path().read_text().splitlines()) == 4001
+    assert "needs 3 items" in visitor.choose("scales-items", "Punctuality").text
+
+
+def test_the_papers_example_shows_its_critical_group(visitor):
+    visitor.open().click("Open Naples commuters (simulated)")
+    assert "“Local train · No alternative” is the critical group" in visitor.go("Groups").text
+    assert "three or more rated items" in visitor.go("Scales").text
