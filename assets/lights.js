@@ -1,34 +1,96 @@
 // The what-if sliders. The server works out every figure; this asks it and paints its answer.
 (() => {
-  let key = null; // which board the sliders belong to
+  let drawn = {}; // the board on the page: its id, view, network and key
   let wanted = {}; // by node: a share from its slider, or a whole distribution from a scenario
-  let turn = 0; // counts changes of `wanted`
-  let awaited = null; // the turn that the server is answering
-  let giveUp, settle;
+  let asking = false;
+  let settling = null;
+  const painted = new WeakMap();
 
   const setProps = (id, props) => window.dash_clientside.set_props(id, props);
-  const board = () => document.querySelector(".lights");
+  const board = () => document.getElementById(`lights-${drawn.id}`);
 
-  // One question at a time: Dash drops an answer once a newer question is on its way.
-  function ask() {
-    if (awaited !== null || !board()) return;
-    awaited = turn;
-    setProps("lights-asked", { data: { turn, wanted: { ...wanted } } });
-    giveUp = setTimeout(() => (awaited = null), 5000);
+  // Calls the `answer` callback itself. Through Dash's renderer, a step costs three times as much.
+  async function request() {
+    const root = JSON.parse(document.getElementById("_dash-config").textContent).requests_pathname_prefix;
+    const response = await fetch(`${root}_dash-update-component`, {
+      method: "POST",
+      headers: { "Content-Type": "application/json" },
+      body: JSON.stringify({
+        output: "lights-answer.data",
+        outputs: { id: "lights-answer", property: "data" },
+        inputs: [{ id: "lights-asked", property: "data", value: wanted }],
+        changedPropIds: ["lights-asked.data"],
+        state: [
+          { id: "lights-network", property: "value", value: drawn.network },
+          { id: "view", property: "data", value: drawn.view },
+        ],
+      }),
+    });
+    const reply = await response.json();
+    Object.entries(reply.sideUpdate ?? {}).forEach((update) => setProps(...update));
+    return reply.response?.["lights-answer"]?.data;
   }
 
-  function want(shares, released) {
+  // One question at a time, and the next is always for the newest positions.
+  async function ask() {
+    if (asking) return;
+    asking = true;
+    const [asked, root] = [wanted, board()];
+    const answer = await request().catch(() => null);
+    asking = false;
+    if (asked !== wanted && board()) ask();
+    if (root !== board() || !root) return;
+    root.classList.toggle("tried", Object.keys(asked).length > 0);
+    const lost = "The lights could not follow the sliders. Check the connection, and move one again.";
+    write(root.querySelector(".lights-sentence"), answer?.sentence ?? lost);
+    for (const light of root.querySelectorAll(".light")) {
+      const face = answer?.lights[light.dataset.node];
+      if (face) paint(light, face, asked === wanted);
+    }
+  }
+
+  // Keeping the text node spares the browser a restyle.
+  function write(element, text) {
+    if (element.textContent !== text) element.firstChild.data = text;
+  }
+
+  function paint(light, face, newest) {
+    const slider = light.querySelector("input");
+    const position = face.moved ? Math.round(face.position) : rest(light);
+    if (slider && newest && Number(slider.value) !== position) slider.value = position;
+    if (painted.get(light) === JSON.stringify(face)) return;
+    painted.set(light, JSON.stringify(face));
+    light.dataset.colour = face.colour;
+    light.classList.toggle("moved", Boolean(face.moved));
+    light.style.setProperty("--share", face.position);
+    for (const part of ["word", "share", "detail"]) {
+      write(light.querySelector(`.light-${part}`), face[part]);
+    }
+  }
+
+  function want(shares) {
     wanted = shares;
-    turn += 1;
     board().querySelector("#lights-interval .note")?.setAttribute("hidden", "");
-    clearTimeout(settle);
+    clearTimeout(settling);
     ask();
-    if (released) release();
+  }
+
+  // Dash hears of the sliders only once they rest: for the interval, and for saving.
+  function settle() {
+    clearTimeout(settling);
+    settling = null;
+    if (board()) setProps("lights-settled", { data: { wanted, at: Date.now() } });
   }
 
   function release() {
-    clearTimeout(settle);
-    settle = setTimeout(() => setProps("lights-settled", { data: { turn, wanted } }), 250);
+    clearTimeout(settling);
+    settling = setTimeout(settle, 250);
+  }
+
+  function show(shares) {
+    if (!board()) return;
+    want({ ...shares });
+    release();
   }
 
   // Today's share to a whole point, where a slider rests. The two ends stay free to choose.
@@ -42,7 +104,7 @@
     const slider = Object.assign(document.createElement("input"), { type: "range" });
     slider.value = rest(light);
     slider.setAttribute("aria-label", track.dataset.slider);
-    slider.addEventListener("change", release);
+    for (const end of ["change", "pointerup"]) slider.addEventListener(end, release);
     slider.addEventListener("input", () => {
       const { [light.dataset.node]: _, ...others } = wanted;
       const atRest = Number(slider.value) === rest(light);
@@ -51,62 +113,31 @@
     track.replaceChildren(slider);
   }
 
-  function write(element, text) {
-    if (element.textContent !== text) element.textContent = text;
-  }
-
-  const reset = () => board() && want({}, true);
-
+  document.addEventListener("focusout", () => settling && settle());
   document.addEventListener("click", (event) => {
-    if (event.target.closest(".lights-reset")) reset();
-    const shown = event.target.closest("[data-wanted]");
-    if (shown && board()) {
-      want(JSON.parse(shown.dataset.wanted), true);
-      setProps("dashboard-part", { value: "Lights" });
-    }
+    if (event.target.closest(".lights-reset")) show({});
+    const button = event.target.closest("[data-wanted]");
+    if (!button) return;
+    show(JSON.parse(button.dataset.wanted));
+    setProps("dashboard-part", { value: "Lights" });
   });
 
   window.dash_clientside = Object.assign(window.dash_clientside || {}, {
     lights: {
-      reset,
+      reset: () => show({}),
       hiddenBy: (part) => part !== "Lights",
-
-      drawn(drawn) {
+      drawn(next) {
+        if (next.key !== drawn.key) wanted = {};
+        drawn = next;
+        // React may not have put the board on the page yet.
         const start = (tries) => {
-          const root = document.getElementById(`lights-${drawn.id}`);
-          if (!root) return tries && setTimeout(start, 10, tries - 1);
-          root.querySelectorAll("[data-slider]").forEach(addSlider);
-          clearTimeout(giveUp);
-          awaited = null;
-          if (drawn.key !== key) wanted = {};
-          key = drawn.key;
-          if (Object.keys(wanted).length) want(wanted, true);
+          if (drawn !== next) return;
+          if (!board()) return tries && setTimeout(start, 10, tries - 1);
+          board().querySelectorAll("[data-slider]").forEach(addSlider);
+          if (Object.keys(wanted).length) show(wanted);
         };
         start(500);
         return window.dash_clientside.no_update;
-      },
-
-      paint(answer) {
-        const root = board();
-        if (!root || answer?.turn !== awaited) return;
-        clearTimeout(giveUp);
-        awaited = null;
-        const latest = answer.turn === turn;
-        if (!latest) ask();
-        root.classList.toggle("tried", Object.keys(wanted).length > 0);
-        write(root.querySelector(".lights-sentence"), answer.sentence);
-        for (const light of root.querySelectorAll(".light")) {
-          const face = answer.lights[light.dataset.node];
-          if (!face) continue;
-          light.dataset.colour = face.colour;
-          light.classList.toggle("moved", Boolean(face.moved));
-          light.style.setProperty("--share", face.position);
-          for (const part of ["word", "share", "detail"]) {
-            write(light.querySelector(`.light-${part}`), face[part]);
-          }
-          const slider = light.querySelector("input");
-          if (slider && latest) slider.value = face.moved ? face.position : rest(light);
-        }
       },
     },
   });

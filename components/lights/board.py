@@ -54,7 +54,7 @@ def areas(board: Board, lights: Readings, change: WaveChange | None) -> Componen
     ]
     loose = [branch(id, inner, True) for id, inner in top.items() if not inner]
     if loose:
-        cards.append(blocks.card("Other items" if cards else "Items", *loose))
+        cards.append(blocks.card(None, *loose))
     return html.Div(cards, className="lights-areas")
 
 

@@ -1,7 +1,7 @@
 """The lights with their sliders. Nothing here saves, so meetings and share links reuse it.
 
-assets/lights.js puts the sliders' shares in ``lights-asked`` and paints ``lights-answer``. Only
-those two stores change during a drag, so no component is drawn again.
+During a drag, assets/lights.js calls ``answer`` and paints the reply, so no component is drawn
+again. Once the sliders rest, it puts their shares in ``lights-settled``.
 """
 
 from typing import Any
@@ -35,10 +35,8 @@ def network_picker(view: View) -> Component:
 
 
 def lights_block(*, saving: bool = False) -> Component:
-    stores = (dcc.Store(f"lights-{name}") for name in ("asked", "answer", "settled"))
-    return html.Div(
-        [slot("lights-board"), dcc.Store("lights-saving", data=saving), *stores], id="lights"
-    )
+    stores = (dcc.Store("lights-saving", data=saving), dcc.Store("lights-settled"))
+    return html.Div([slot("lights-board"), *stores])
 
 
 @panel("lights-board", NETWORK, State("lights-saving", "data"), shared=True)
@@ -68,7 +66,7 @@ def show_lights(view: View, choice: str | None, saving: bool) -> Any:
     top = lights[board.objective.id]
     # The sliders keep their places for as long as this key stays the same.
     key = " ".join([view.query(), board.network.id, desk.measure, *board.movable])
-    drawn = {"id": new_id(), "key": key}
+    drawn = {"id": new_id(), "key": key, "view": view.query(), "network": board.network.id}
     content = [
         overall(board, lights, change, html.Div(below, className="lights-below")),
         blocks.findings(f for f in board.findings if f.severity == "warning"),
@@ -100,11 +98,11 @@ def _meaning(desk: Desk, top: Light) -> str:
 
 
 @action(Output("lights-answer", "data"), Input("lights-asked", "data"), CHOSEN, shared=True)
-def answer(view: View, asked: dict[str, Any], choice: str | None) -> dict[str, Any]:
+def answer(view: View, wanted: dict[str, Any], choice: str | None) -> dict[str, Any]:
     desk = Desk(view, choice)
-    shifts = desk.board.shifts(asked["wanted"], desk.measure)
+    shifts = desk.board.shifts(wanted, desk.measure)
     lights = read_lights(desk.board, desk.settings, shifts)
-    return paint(desk.board, lights, shifts) | {"turn": asked["turn"]}
+    return paint(desk.board, lights, shifts)
 
 
 @panel("lights-interval", Input("lights-settled", "data"), CHOSEN, shared=True)
@@ -125,7 +123,4 @@ clientside_callback(
     ClientsideFunction("lights", "drawn"),
     Output("lights-drawn", "clear_data"),
     Input("lights-drawn", "data"),
-)
-clientside_callback(
-    ClientsideFunction("lights", "paint"), Input("lights-answer", "data"), prevent_initial_call=True
 )

@@ -89,7 +89,7 @@ def _card(desk: Desk, scenario: Scenario) -> Component:
     Input("dashboard-save", "n_clicks"),
     Input("dashboard-name", "n_submit"),
     State("dashboard-name", "value"),
-    State("lights-asked", "data"),
+    State("lights-settled", "data"),
     CHOSEN,
     REVISION,
 )
