@@ -3,6 +3,7 @@
 from .briefing import breakdown, headline, importance_gaps, mix_of_riders
 from .irt import fit_irt
 from .mixtures import fit_mixture, fit_rating_regression, quesenberry_miller, select_mixture
+from .networks import learn_network, read_network, summary_network, write_network
 from .ordinal import ModelSpec, OrdinalFit, drivers_spec, fit_model, fit_ordinal, riders_spec
 from .ordinal.critical import critical_groups
 from .ordinal.priorities import change_by_item, priorities
@@ -34,11 +35,15 @@ __all__ = [
     "headline",
     "importance_gaps",
     "item_satisfaction",
+    "learn_network",
     "mix_of_riders",
     "priorities",
     "quesenberry_miller",
     "rating_tree",
+    "read_network",
     "read_survey",
     "riders_spec",
     "select_mixture",
+    "summary_network",
+    "write_network",
 ]

@@ -50,7 +50,12 @@ def rows_layout(labels: Sequence[object], row_height: int = 30, extra: int = 90)
 
 
 def verdict_colours(table: pd.DataFrame, null: float = 0) -> list[str]:
-    """For each tidy row: clearly above ``null``, clearly below it, or neither."""
+    """For each tidy row: clearly above ``null``, clearly below it, or neither.
+
+    A table with a ``fill`` column has chosen its own colours.
+    """
+    if "fill" in table:
+        return list(table["fill"])
     clear = [table["conf_low"] > null, table["conf_high"] < null]
     return list(np.select(clear, [GOOD, BAD], MUTED).tolist())
 

@@ -71,7 +71,7 @@ def basis(sample: Sample, base: float | None = None, waves: str = "") -> str:
     weighted = f"weighted by {codebook[weight].label}" if weight else "unweighted"
     parts = [
         f"Base: {plural(sample.weights.base if base is None else base, 'respondent')}",
-        weighted.removesuffix(" by Weight"),
+        "weighted" if weighted.lower() == "weighted by weight" else weighted,
         (waves or selection.wave or "all waves") if codebook.wave else "",
         *(condition.words(codebook) for condition in selection.filters),
     ]

@@ -32,9 +32,7 @@ def layout(view: View) -> list[Any]:
     )
     return [
         None if view.shared else slot("briefing-settings"),
-        html.Div(
-            [*answers, slot("briefing-change"), slot("briefing-segments")], className="briefing"
-        ),
+        html.Div([*answers, slot("briefing-change")], className="briefing"),
         grouping,
         slot("briefing-breakdown"),
     ]
@@ -72,14 +70,13 @@ def show_fixes(view: View) -> list[Any]:
 
 @panel("briefing-riders", shared=True)
 def show_riders(view: View) -> list[Any]:
-    return [_answer(view, riders.critical(view.sample), "/groups", "See the groups")]
-
-
-@panel("briefing-segments", shared=True)
-def show_segments(view: View) -> list[Any]:
-    undrawn = (replace(e, drawing=None) for e in riders.segments(view.sample))
-    way = _way(view, "/segments", "See the tree")
-    return [_evidence(evidence_card(exhibit, way), "later") for exhibit in undrawn]
+    first, *segments = riders.least_satisfied(view.sample)
+    tree = "/segments", "See the segments"
+    cards = (evidence_card(replace(e, drawing=None), _way(view, *tree)) for e in segments)
+    return [
+        _answer(view, first, *(tree if first.drawing else ("/groups", "See the groups"))),
+        *(_evidence(card, "last") for card in cards),
+    ]
 
 
 @panel("briefing-breakdown", Input("briefing-attribute", "value"), shared=True)

@@ -52,5 +52,5 @@ def show_fixes(view: View) -> Any:
 
 @panel("meeting-riders")
 def show_riders(view: View) -> Any:
-    first, segments = riders.critical(view.sample), riders.segments(view.sample)
-    return meeting_slide(first, next((e.chart for e in segments if e.chart), first.chart))
+    exhibits = riders.least_satisfied(view.sample)
+    return meeting_slide(exhibits[0], exhibits[-1].chart or exhibits[0].chart)

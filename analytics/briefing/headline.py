@@ -76,7 +76,7 @@ def recommendation_question(sample: Sample) -> Question | None:
 
 
 def change_between(values: Floats, earlier: Mask, later: Mask, weights: Weights) -> pd.Series:
-    """The later mean less the earlier as a tidy row, allowing for clusters that span both."""
+    """The later mean less the earlier as a tidy row."""
     used = ~np.isnan(values) & (earlier | later)
     values, weights, side = values[used], weights.take(used), later[used].astype(np.intp)
     totals = np.bincount(side, weights.values, 2)

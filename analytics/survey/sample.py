@@ -141,6 +141,9 @@ class Sample:
     def weights(self) -> Weights:
         selection = self.selection
         strata, clusters = self._design(selection.strata), self._design(selection.cluster)
+        if clusters is not None and (waves := self._design(self.codebook.wave)) is not None:
+            # Each wave is its own sample, and fieldwork reuses its numbers from year to year.
+            clusters = clusters * (waves.max(initial=0) + 1) + waves
         designed = strata is not None or clusters is not None
         if selection.weight is None:
             ones = np.ones(len(self.survey))[self.rows]
@@ -170,15 +173,10 @@ class Sample:
         return slice(None) if chosen is None else chosen
 
     def _design(self, name: str | None) -> Codes | None:
+        """Rows that name no stratum or cluster form one more between them."""
         if name is None:
             return None
-        label = self.codebook[name].label
-        codes = pd.factorize(self.survey.column(name))[0][self.rows]
-        if (codes < 0).any():
-            raise SurveyError(
-                f"“{label}” is empty in some rows. Strata and clusters need them all."
-            )
-        return codes
+        return pd.factorize(self.survey.column(self.codebook[name].name))[0][self.rows] + 1
 
 
 def analysis(

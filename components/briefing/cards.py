@@ -1,5 +1,6 @@
 """Exhibits on a page."""
 
+from dataclasses import replace
 from typing import Any
 
 from dash import html
@@ -49,7 +50,9 @@ def meeting_slide(exhibit: Exhibit, chart: Chart | None) -> Component:
     said += [html.P(detail, className="detail") for detail in exhibit.details]
     drawn = html.Div()
     if chart:
-        figure = (chart.part(0, 7) if isinstance(chart, Rows) else chart).figure()
+        figure = (
+            replace(chart, table=chart.table.head(7)) if isinstance(chart, Rows) else chart
+        ).figure()
         figure.update_layout(font_size=20).update_xaxes(title_font_size=18)
         drawn = blocks.chart(figure.update_yaxes(title_font_size=18), style={"height": "100%"})
     return html.Div([html.Div(said), drawn, blocks.note(exhibit.footer)], className="talk")

@@ -1,5 +1,6 @@
 """The briefing's charts as data, so that pages and slides draw the same thing."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
@@ -21,8 +22,11 @@ class Rows:
 
     table: pd.DataFrame
 
-    def part(self, start: int, stop: int) -> Self:
-        return replace(self, table=self.table.iloc[start:stop])
+    def parts(self, most: int) -> list[Self]:
+        """The chart in even parts of at most this many rows."""
+        size = math.ceil(len(self.table) / math.ceil(len(self.table) / most))
+        starts = range(0, len(self.table), size)
+        return [replace(self, table=self.table.iloc[start : start + size]) for start in starts]
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,10 +37,23 @@ class Bars(Rows):
     write: Callable[[float], str]
     scale: float = 100
     null: float = 0
+    span: tuple[float, float] | None = None
+    """The ends of the axis, which the parts of one chart share."""
+
+    @property
+    def ends(self) -> tuple[float, float]:
+        drawn = np.append(self.table[["estimate", "conf_low", "conf_high"]], 0) * self.scale
+        return self.span or (float(np.nanmin(drawn)), float(np.nanmax(drawn)))
+
+    def parts(self, most: int) -> list[Self]:
+        return Rows.parts(replace(self, span=self.ends), most)
 
     def figure(self) -> go.Figure:
-        options = {"write": self.write, "scale": self.scale, "null": self.null}
-        return estimates_chart(self.table["label"].tolist(), self.table, self.title, **options)  # type: ignore[arg-type]
+        labels, table = self.table["label"].tolist(), self.table
+        figure = estimates_chart(
+            labels, table, self.title, write=self.write, scale=self.scale, null=self.null
+        )
+        return figure.update_xaxes(range=self.span)
 
 
 @dataclass(frozen=True, eq=False)

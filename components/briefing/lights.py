@@ -1,11 +1,16 @@
 """The traffic lights and saved scenarios, as a report shows them."""
 
+import math
+
 from analytics.briefing import headline
 from analytics.networks import first_network
 from analytics.networks.lights import Lights, board_of, read_lights, wave_change
 from analytics.survey import Sample
 
 from .. import lights as wording
+from .. import words
+from ..theme import LIGHTS
+from .charts import Bars
 from .exhibit import Exhibit, footer
 
 TOPIC = "Traffic lights"
@@ -20,12 +25,23 @@ def traffic_lights(sample: Sample, settings: Lights) -> list[Exhibit]:
     board = board_of(sample, network)
     lights, measure = read_lights(board, settings), settings.measure_of(board)
     basis = footer(sample, lights[board.objective.id].base)
+    table = wording.lights_table(board, lights, wave_change(sample, network, measure))
+    rows = table.data.assign(
+        label=table.data.label + " · " + table.data.light,
+        fill=table.data.colour.map(LIGHTS),
+        estimate=table.data.share,
+        conf_low=math.nan,
+        conf_high=math.nan,
+    )
+    areas = rows[rows.level != "Item"]
+    title = f"% {'satisfied' if measure == 'positive' else 'dissatisfied'}"
     exhibits = [
         Exhibit(
             TOPIC,
             wording.lights_sentence(board, lights),
             basis,
-            tables=(wording.lights_table(board, lights, wave_change(sample, network, measure)),),
+            chart=Bars(areas if len(areas) > 2 else rows, title, words.percent),
+            tables=(table,),
             method=wording.rules_sentence(lights),
         )
     ]

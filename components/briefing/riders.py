@@ -1,5 +1,6 @@
 """Who is least satisfied?"""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -13,16 +14,26 @@ from analytics.trees import rating_tree
 
 from .. import words
 from ..groups import critical_sentences, critical_table
-from ..segments import leaf_sentences, leaves_table, tree_svg
+from ..segments import leaves_table, tree_svg
 from ..tables import BASE, Column, Table
 from .charts import Bars, Matrix
 from .exhibit import Exhibit, footer
 
 TOPIC = "Who is least satisfied?"
+LONGEST_CHARTED_RULE = 114
 ARROWS = {1: " ▲", -1: " ▼", 0: ""}
 
 
-def critical(sample: Sample) -> Exhibit:
+def least_satisfied(sample: Sample) -> list[Exhibit]:
+    """Critical groups, then segments. Where no one group stands out, a segment may answer."""
+    groups, segments = _critical(sample), _segments(sample)
+    if groups.tables or not segments:
+        return [groups, *segments]
+    alone = "No single group stands out by itself."
+    return [replace(segments[0], topic=TOPIC, details=(*segments[0].details, alone))]
+
+
+def _critical(sample: Sample) -> Exhibit:
     result = critical_groups(sample)
     if result.groups.empty:
         return Exhibit(TOPIC, critical_sentences(result)[0], footer(sample))
@@ -46,25 +57,34 @@ def critical(sample: Sample) -> Exhibit:
     )
 
 
-def segments(sample: Sample) -> list[Exhibit]:
+def _segments(sample: Sample) -> list[Exhibit]:
     """The least satisfied combinations of attributes, from the default tree."""
     if sample.selection.outcome is None or not sample.attributes:
         return []
     if (overall := headline(sample).satisfied.overall).too_few:
         return []
     tree = rating_tree(sample)
-    basis = footer(sample, overall.base)
-    if len(tree.nodes) == 1:
-        return [
-            Exhibit("Segments", "No combination of attributes rates clearly differently.", basis)
-        ]
     leaves = leaves_table(tree)
-    large = Table(leaves.title, leaves.data[leaves.data.base >= MINIMUM_BASE], leaves.columns)
-    first, *others = leaf_sentences(tree, 2)
+    large = replace(leaves, data=leaves.data[leaves.data.base >= MINIMUM_BASE])
+    if len(large.data) < 2:
+        return []
+    worst, whole = large.data.iloc[0], partial(words.percent, digits=0)
     lowest = large.data.head(6).rename(columns={"rule": "label"})
-    chart = Bars(lowest, "% satisfied", partial(words.percent, digits=0), null=overall.estimate)
+    fits = lowest.label.str.len().max() <= LONGEST_CHARTED_RULE
     return [
-        Exhibit("Segments", first, basis, tuple(others), chart, (large,), drawing=tree_svg(tree))
+        Exhibit(
+            "Segments",
+            f"In the least satisfied of {len(leaves.data)} segments, {whole(worst.estimate)} are "
+            f"satisfied, against {whole(overall.estimate)} overall.",
+            footer(sample, overall.base),
+            (
+                f"That is where {worst.rule} (base {words.count(worst.base)}; 95% interval "
+                f"{words.interval(worst.conf_low, worst.conf_high, whole)}).",
+            ),
+            Bars(lowest, "% satisfied", whole, null=overall.estimate) if fits else None,
+            (large,),
+            drawing=tree_svg(tree),
+        )
     ]
 
 

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from analytics import SurveyError
+from analytics.networks import Networks
 from analytics.networks.lights import Lights
 from analytics.survey import Frozen, Sample
 
 from .. import words
 from ..briefing import fixes, lights, riders, standing
 from ..briefing.exhibit import Exhibit
+from .appendix import appendix
 
 BRIEFING = "briefing"
 FORMATS = ("pptx", "html", "xlsx")
@@ -53,7 +55,7 @@ def _items(subject: Subject) -> list[Exhibit]:
 
 def _riders(subject: Subject) -> list[Exhibit]:
     sample = subject.sample
-    return [riders.critical(sample), *riders.segments(sample), *riders.by_attribute(sample)]
+    return [*riders.least_satisfied(sample), *riders.by_attribute(sample)]
 
 
 APPENDIX = "Analyst’s appendix"
@@ -65,6 +67,7 @@ SECTIONS: dict[str, Callable[[Subject], list[Exhibit]]] = {
         subject.sample, subject.load("lights", Lights)
     ),
     "Ratings of each item": _items,
+    APPENDIX: lambda subject: appendix(subject.sample, subject.load("networks", Networks)),
 }
 
 

@@ -96,14 +96,12 @@ def _bars(slide: Any, box: Box, bars: Bars) -> None:
     table = bars.table
     data = _Categories.of(table["label"], {bars.title: table["estimate"] * bars.scale})
     chart = _across(slide, box, XL_CHART_TYPE.BAR_CLUSTERED, data)
-    ends = [0, *(table["estimate"].dropna() * bars.scale)]
-    room = 0.35 * (max(ends) - min(ends)) or 1
-    chart.value_axis.maximum_scale = max(ends) + room * (max(ends) > 0)
-    chart.value_axis.minimum_scale = min(ends) - room * (min(ends) < 0)
-    chart.has_title = True
-    write(
-        chart.chart_title.text_frame.paragraphs[0], f"{bars.title} (95% interval)", 12
-    ).font.bold = False
+    low, high = bars.ends
+    room = 0.3 * (high - low) or 1
+    chart.value_axis.maximum_scale = high + room * (high >= 0)
+    chart.value_axis.minimum_scale = low - room * (low < 0)
+    title = bars.title + " (95% interval)" * bool(table["conf_low"].notna().any())
+    write(chart.chart_title.text_frame.paragraphs[0], title, 12).font.bold = False
     series = chart.series[0]
     series.invert_if_negative = False
     colours = verdict_colours(table, bars.null)
@@ -113,7 +111,8 @@ def _bars(slide: Any, box: Box, bars: Bars) -> None:
         shape = point.format._element
         shape.insert(1, shape.makeelement(shape.tag.replace("dPt", "invertIfNegative"), val="0"))
         span = words.interval(row.conf_low, row.conf_high, bars.write)
-        _name(point, f"{bars.write(row.estimate)}  ({span})", XL_LABEL_POSITION.OUTSIDE_END)
+        span = "" if span == words.DASH else f"  ({span})"
+        _name(point, bars.write(row.estimate) + span, XL_LABEL_POSITION.OUTSIDE_END)
 
 
 def _ratings(slide: Any, box: Box, ratings: Ratings) -> None:

@@ -106,23 +106,19 @@ def _pages(exhibit: Exhibit) -> Iterator[Callable[[Any, Box], Any]]:
     """What to draw on each of the exhibit's slides."""
     chart = exhibit.chart
     if isinstance(chart, Rows):
-        for start, stop in _parts(chart.table["label"].tolist()):
-            yield partial(add_chart, shown=chart.part(start, stop))
+        lines = math.ceil(chart.table["label"].str.len().max() / 50)
+        for part in chart.parts(14 if lines <= 1 else max(24 // lines, 3)):
+            yield partial(add_chart, shown=part)
     elif chart:
         yield partial(add_chart, shown=chart)
     elif exhibit.tables and (cells := (table := exhibit.tables[0]).cells):
-        for start, stop in _parts([max(row, key=len) for row in cells]):
-            rows = cells[start:stop]
+        lines = math.ceil(max(len(cell) for row in cells for cell in row) / 70)
+        size = max(13 // max(lines, 1), 2)
+        for start in range(0, len(cells), size):
+            rows = cells[start : start + size]
             yield partial(add_table, headings=table.headings, rows=rows, right=table.numeric)
     else:
         yield lambda slide, box: None
-
-
-def _parts(labels: list[str]) -> list[tuple[int, int]]:
-    """Even runs of rows that fit a slide, fewer when their labels wrap."""
-    lines = max(math.ceil(len(label) / 50) for label in labels) or 1
-    size = math.ceil(len(labels) / math.ceil(len(labels) / max(14 // lines, 3)))
-    return [(start, start + size) for start in range(0, len(labels), size)]
 
 
 def _frame(deck: Any, slide: Any, exhibit: Exhibit, continued: bool) -> Box:

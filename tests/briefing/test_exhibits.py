@@ -48,7 +48,7 @@ def test_the_examples_briefing_leads_with_its_planted_truths(city):
     )
     assert standing.change_explained(city)[0].finding.startswith("Cleanliness on board")
     assert fixes.fixes(city)[0].answer == "Punctuality"
-    assert riders.critical(city).answer == NEGLECTED_LINE
+    assert riders.least_satisfied(city)[0].answer == NEGLECTED_LINE
 
 
 def test_a_survey_with_no_overall_question_gets_items_gaps_and_groups():
@@ -82,8 +82,7 @@ def test_a_handful_of_riders_gives_no_figures(city):
     shown = [
         *standing.standing(few),
         *fixes.fixes(few),
-        riders.critical(few),
-        *riders.segments(few),
+        *riders.least_satisfied(few),
     ]
     assert 0 < len(few) < 30
     assert "%" not in words_of(shown)
