@@ -116,7 +116,8 @@ def _left_out(bases: Codes, kept: Codes) -> tuple[Finding, ...]:
 
 def _level_labels(attribute: str, levels: list[str]) -> list[str]:
     """Levels, with their attribute if some say nothing alone, like "Yes" or "16 to 24"."""
-    if all(len(level) > 3 and any(map(str.isalpha, level.replace(" to ", ""))) for level in levels):
+    letters = ("".join(filter(str.isalpha, level.replace(" to ", ""))) for level in levels)
+    if all(len(word) > 2 and word.casefold() not in ("yes", "true") for word in letters):
         return levels
     return [f"{short_label(attribute)}: {level}" for level in levels]
 
