@@ -86,7 +86,7 @@ def set_parents(
         changes["rows"] = carried(full_table(network, node)).tolist()
     elif node.values:
         changes["values"] = carried(np.array(node.values)).ravel().tolist()
-    elif node.edited:
+    elif node.edited and parents:
         typed = np.full((int(np.prod(network.shape(node))), len(node.states)), np.nan)
         typed[list(node.edited)] = list(node.edited.values())
         rows = enumerate(carried(typed).tolist())

@@ -6,16 +6,21 @@ Every variable must be in at least two tables.
 
 import heapq
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from string import ascii_letters
+from typing import Any
 
 import numpy as np
 
 from ..results import Floats
 
 LARGEST_TABLE = 10**7
+WORTH_A_MATMUL = 3000
+WORTH_A_SECOND_PLAN = 20_000
+"""Cells multiplied for each variable."""
 RESPONDENT = "#"
 """This variable is summed last, and is the last axis of any table that has it."""
 
@@ -24,22 +29,27 @@ class TooDenseError(Exception):
     """Its arguments are the variable that cannot be summed out, and the cells that would take."""
 
 
+Einsum = Callable[[str, Floats, Floats], Floats]
+_by_matmul: Einsum = partial(np.einsum, optimize=["einsum_path", (0, 1)])
+
+
 @dataclass(frozen=True)
 class Plan:
-    products: list[tuple[int, int, str, str, str]]
-    """The two tables, then the subscripts of their product and of its derivative by each."""
+    products: list[tuple[int, int, Einsum, str, str, str]]
+    """Two tables, how to multiply them, and the subscripts of the product and its derivatives."""
     largest: int
     """Cells in the largest product, for one respondent."""
+    work: int
 
     def run(self, tables: Sequence[Floats]) -> tuple[float, list[Floats]]:
         """The sum of the product of the tables, and its derivative by each of their cells."""
-        values, einsum = list(tables), np.einsum
-        for left, right, product, _, _ in self.products:
+        values = list(tables)
+        for left, right, einsum, product, _, _ in self.products:
             values.append(einsum(product, values[left], values[right]))
         total = float(values[-1])
         values[-1] = np.ones(())
         # Each table enters one product, so its derivative can take its place.
-        for left, right, _, by_left, by_right in reversed(self.products):
+        for left, right, einsum, _, by_left, by_right in reversed(self.products):
             above = values.pop()
             values[left], values[right] = (
                 einsum(by_left, above, values[right]),
@@ -54,18 +64,41 @@ def variable(number: int) -> str:
 
 @lru_cache(maxsize=256)
 def plan(scopes: tuple[str, ...], sizes: tuple[int, ...]) -> Plan:
-    """Order the products, always summing out the variable whose table is smallest."""
+    """Sum out the smallest table first. If that is laborious, also try adding the fewest links."""
     size = {variable(number): states for number, states in enumerate(sizes)} | {RESPONDENT: 1}
+    try:
+        quick = _greedy(scopes, size, by_links=False)
+    except TooDenseError:
+        return _greedy(scopes, size, by_links=True)
+    if quick.work > WORTH_A_SECOND_PLAN * len(sizes):
+        with suppress(TooDenseError):
+            return min(quick, _greedy(scopes, size, by_links=True), key=lambda found: found.work)
+    return quick
+
+
+def _greedy(scopes: tuple[str, ...], size: dict[str, int], by_links: bool) -> Plan:
     holders: dict[str, set[int]] = {name: set() for name in size}
     for table, scope in enumerate(scopes):
         for name in scope:
             holders[name].add(table)
-    known, products, unused = list(scopes), [], set(range(len(scopes)))
+    known, unused = list(scopes), set(range(len(scopes)))
+    products: list[Any] = []
 
-    def cells(name: str) -> int:
-        return math.prod(map(size.__getitem__, set("".join(map(known.__getitem__, holders[name])))))
+    def around(name: str) -> set[str]:
+        return set("".join(map(known.__getitem__, holders[name])))
 
-    def multiply(tables: set[int]) -> str:
+    def cells(names: Iterable[str]) -> int:
+        return math.prod(map(size.__getitem__, names))
+
+    def price(name: str) -> tuple[int, int, str]:
+        near = around(name)
+        if not by_links:
+            return 0, cells(near), name
+        near.discard(RESPONDENT)
+        links = sum(size[a] * size[b] for a in near for b in near - around(a))
+        return links, cells(near), name
+
+    def multiply(tables: set[int], large: bool) -> str:
         left, *others = sorted(tables, key=lambda table: (len(known[table]), table))
         for right in others:
             a, b, new, kept = known[left], known[right], len(known), ""
@@ -80,23 +113,29 @@ def plan(scopes: tuple[str, ...], sizes: tuple[int, ...]) -> Plan:
                 kept = kept.replace(RESPONDENT, "") + RESPONDENT
             letters = str.maketrans(names, ascii_letters[: len(names)])
             subscripts = f"{a},{b}->{kept} {kept},{b}->{a} {kept},{a}->{b}".translate(letters)
-            products.append((left, right, *subscripts.split()))
+            large_here = large and cells(names) > WORTH_A_MATMUL
+            products.append(
+                (left, right, _by_matmul if large_here else np.einsum, *subscripts.split())
+            )
             known.append(kept)
             unused.symmetric_difference_update((left, right, new))
             left = new
-        return known[left]
+        return known[left].replace(RESPONDENT, "")
 
-    cost = {name: cells(name) for name in size if name != RESPONDENT and holders[name]}
-    queue, largest = sorted((count, name) for name, count in cost.items()), 1
+    prices = {name: price(name) for name in size if name != RESPONDENT and holders[name]}
+    queue, counts = sorted(prices.values()), [1]
     while queue:
-        count, name = heapq.heappop(queue)
-        if count != cost[name] or not holders[name]:
+        _, count, name = cheapest = heapq.heappop(queue)
+        if cheapest != prices[name] or not holders[name]:
             continue
         if count > LARGEST_TABLE:
             raise TooDenseError(name, count)
-        largest = max(largest, count)
-        for other in multiply(holders[name]).replace(RESPONDENT, ""):
-            cost[other] = cells(other)
-            heapq.heappush(queue, (cost[other], other))
-    multiply(unused)
-    return Plan(products, largest)  # type: ignore[arg-type]
+        counts.append(count)
+        changed: Iterable[str] = multiply(holders[name], count > WORTH_A_MATMUL)
+        if by_links:
+            changed = set().union(*map(around, changed)) - {RESPONDENT}
+        for other in changed:
+            prices[other] = price(other)
+            heapq.heappush(queue, prices[other])
+    multiply(unused, False)
+    return Plan(products, max(counts), sum(counts))

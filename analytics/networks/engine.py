@@ -69,7 +69,7 @@ class Engine:
                 self.tables[node.id].append(("".join(parents[:inputs]) + name, table))
                 parents[:inputs] = [name]
         self._sizes = tuple(len(network.by_id[id].states) for id in self._owners)
-        self._items = [node.id for node in network.nodes if node.is_item and respondents]
+        self.items = [node.id for node in network.nodes if node.is_item and respondents]
 
     def changed(
         self, given: dict[str, Floats] | None = None, kernels: dict[str, Floats] | None = None
@@ -90,7 +90,7 @@ class Engine:
         ``respondents`` replaces the network's own, and is not merged.
         """
         needed = self.tables if wanted is None else self.network.ancestry([*wanted, *evidence])
-        items = tuple(id for id in self._items if id in needed and id not in self.given)
+        items = tuple(id for id in self.items if id in needed and id not in self.given)
         if respondents is None and len(items) < 2:
             items = ()
         scopes, tables, places = self._factors([n for n in self.tables if n in needed], evidence)

@@ -36,6 +36,7 @@ class NetworkFit:
     observed: dict[str, Floats] = field(repr=False)
     """The weighted shares in the sample of each node that has a column and answers."""
     bases: dict[str, int] = field(repr=False)
+    """The answers behind each node that has a column, or only parents that have answers."""
     row_bases: dict[str, Floats] = field(repr=False)
     """For each counted table, the answers behind each row."""
     findings: tuple[Finding, ...]
@@ -164,7 +165,7 @@ def fit_network(sample: Sample, network: Network) -> NetworkFit:
     else:
         fit = fit_network(whole, network)
         fitted, row_bases, findings = fit.network, fit.row_bases, fit.findings
-    observed, bases = {}, {}
+    observed, bases, items = {}, {}, []
     for node in measured:
         codes = state_codes(sample, node)
         bases[node.id] = round(state_counts(codes, _head_counts(sample), len(node.states)).sum())
@@ -175,11 +176,14 @@ def fit_network(sample: Sample, network: Network) -> NetworkFit:
                 here = {"rows": [observed[node.id].tolist()]}
                 if node.usable is None:
                     here["usable"] = min(1.0, counts.sum() / sample.weights.values.sum())
-                fitted = fitted.with_nodes(node.replace(**here))
+                items.append(node.replace(**here))
+    for node in network.order:
+        if node.column is None and node.parents and bases.keys() >= set(node.parents):
+            bases[node.id] = max(bases[parent] for parent in node.parents)
     if measured and sample.weights.base < MINIMUM_BASE:
         message = f"Only {sample.weights.base} respondents are left: too few to say."
         findings = (Finding("too_few", message), *findings)
-    return NetworkFit(sample, fitted, observed, bases, row_bases, findings)
+    return NetworkFit(sample, fitted.with_nodes(*items), observed, bases, row_bases, findings)
 
 
 def network_draws(sample: Sample, network: Network, draws: int = 100) -> tuple[Network, ...]:
@@ -244,7 +248,8 @@ def _findings(fitter: Fitter, fitted: Network, row_bases: dict[str, Floats]) -> 
     for node in fitted.nodes:
         if is_mixture(node) or node.kind in ("decision", "utility") or len(node.parents) < 2:
             continue
-        typed = [r.id for r in fitted.roots if r.id in fitted.ancestry([node.id]) and not r.is_item]
+        below = fitted.ancestry([node.id])
+        typed = [root.id for root in fitted.roots if root.id in below and not root.is_item]
         if len(typed) > 1:
             message = f"With no individual answers, {names(typed)} count as independent. If they "
             yield Finding("independent", message + f"go together, “{node.name}” is distorted.")

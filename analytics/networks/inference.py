@@ -119,7 +119,7 @@ class Model:
     def is_linear(self, target: str) -> bool:
         """Whether the target is a weighted sum of its items, which no correlation can change."""
         ancestry = map(self.network.__getitem__, self.network.ancestry([target]))
-        return all(is_mixture(node) or len(node.parents) < 2 for node in ancestry)
+        return all(map(_is_linear, ancestry))
 
     def evidence(
         self, hard: Mapping[str, str] | None, likelihood: Distributions | None = None
@@ -212,6 +212,10 @@ def _in_order(node: Node, shares: ArrayLike) -> Floats:
     return np.array(shares, float).ravel()
 
 
+def _is_linear(node: Node) -> bool:
+    return is_mixture(node) or len(node.parents) < 2
+
+
 def _forward(engine: Engine, shifts: dict[str, Floats]) -> tuple[Engine, dict[str, Floats]]:
     """Apply shifts, parents first, and find the marginals without evidence.
 
@@ -219,6 +223,9 @@ def _forward(engine: Engine, shifts: dict[str, Floats]) -> tuple[Engine, dict[st
     a network of them answers without touching its respondents.
     """
     marginals: dict[str, Floats] = {}
+    # One pass serves every table. With respondents, a node's own few items make fewer patterns.
+    shared = () if engine.items else [n.id for n in engine.network.nodes if not _is_linear(n)]
+    solved = None
     for node in engine.network.order:
         if node.kind == "utility":
             continue
@@ -231,9 +238,11 @@ def _forward(engine: Engine, shifts: dict[str, Floats]) -> tuple[Engine, dict[st
             table = engine.tables[node.id][-1][1]
             found = parents[0] @ table if parents else table.copy()
         else:
-            found = engine.solve({}, [node.id]).marginal(node.id)
+            if solved is None or node.id not in solved.tables:
+                solved = engine.solve({}, [node.id, *shared])
+            found = solved.marginal(node.id)
         if node.id in shifts:
             engine = engine.changed(kernels={node.id: shift_kernel(found, shifts[node.id])})
-            found = shifts[node.id]
+            found, solved = shifts[node.id], None
         marginals[node.id] = found
     return engine, marginals

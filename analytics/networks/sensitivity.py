@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import rel_entr
 
-from ..results import Floats
+from ..results import Floats, SurveyError
 from .engine import Solution
 from .inference import Model
 from .network import Network, Node
@@ -40,6 +40,8 @@ def sensitivity(
     """
     network = model.network
     id, state = target or network.target
+    if network[id].kind == "decision":
+        raise SurveyError(f"“{network[id].name}” is a decision, not a result. Choose another node.")
     evidence = model.evidence(hard)
     engine = model.engine if evidence else model.engine_for(id)
     below = engine.solve(evidence, [id])
@@ -49,7 +51,7 @@ def sensitivity(
     for node in map(network.__getitem__, below.tables):
         if node.kind == "decision":
             continue
-        if node.is_item:
+        if node.is_item and below.by_respondent is not None:
             values = np.array(node.rows)
             slopes = [_shift_slopes(found, node, spread) for found in (above, below)]
             tables.append(_bars(node, "cell", values, slopes, above.total, below.total, spread))

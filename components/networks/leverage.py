@@ -151,7 +151,8 @@ def change_sentence(network: Network, change: ExplainedChange) -> str:
     if change.base < MINIMUM_BASE or change.items.empty:
         return f"One of these waves has {words.plural(change.base, 'answer')}: {words.TOO_FEW}."
     largest = change.items.label[change.items.contribution.abs().idxmax()]
-    explained = f"items account for {signed(change.explained)} points, “{largest}” for most."
+    most = f", “{largest}” for most" if change.items.contribution.abs().max() > 5e-4 else ""
+    explained = f"items account for {signed(change.explained)} points{most}."
     span = f"From {change.earlier} to {change.later}"
     if np.isnan(change.observed):
         return f"{span} the {explained}"

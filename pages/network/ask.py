@@ -6,7 +6,6 @@ from typing import Any
 from dash import Input, State, html, set_props
 
 from analytics.networks import Network
-from analytics.networks.lights import Lights
 from analytics.networks.questions import Query, answer
 from components import blocks, words
 from components.networks import results
@@ -15,6 +14,7 @@ from workspace.view import View
 
 from .._frame import panel, slot
 from .._networks import chosen, fit_of, network_of
+from ..dashboard.desk import saved_lights
 from .forms import CHOICE, Fields, Form, chance_nodes, number, submitted
 from .graph import drawn
 
@@ -31,7 +31,7 @@ OPERATIONS = {
 
 def show(view: View, id: str, _selected: str | None) -> Any:
     network = network_of(view, id)
-    saved = view.project.documents.load("lights", Lights).value.scenarios_of(id)
+    saved = saved_lights(view).value.scenarios_of(id)
     scenarios = [ASK.button(s.name, f"scenario:{s.name}", "default", size="xs") for s in saved]
     return blocks.card(
         None,
@@ -70,11 +70,12 @@ def show_values(view: View, id: str, operation: str, choice: str) -> Any:
 
 @submitted("ask", State(QUERY, "data"))
 def apply(form: Form, stored: dict[str, Any]) -> None:
-    asked, note = query_of(form.network, stored).model_dump(), ""
+    network = network_of(form.view, form.id)
+    asked, note = query_of(network, stored).model_dump(), ""
     if form.button == "clear":
         asked = {}
     elif form.button == "save":
-        node, operation = form.network[form["node"]], form["operation"]
+        node, operation = network[form["node"]], form["operation"]
         asked = {
             op: {k: v for k, v in given.items() if k != node.id} for op, given in asked.items()
         }
@@ -84,12 +85,10 @@ def apply(form: Form, stored: dict[str, Any]) -> None:
             else [number(form[f"share:{s}"], f"The share “{s}”") / 100 for s in node.states]
         )
     else:
-        for scenario in form.view.project.documents.load("lights", Lights).value.scenarios_of(
-            form.id
-        ):
+        for scenario in saved_lights(form.view).value.scenarios_of(form.id):
             if form.button == f"scenario:{scenario.name}":
                 model, note = fit_of(form.view, form.id).model, scenario.note
-                known = query_of(form.network, {"id": form.id, "asked": {"shift": scenario.shifts}})
+                known = query_of(network, {"id": form.id, "asked": {"shift": scenario.shifts}})
                 shifts = {
                     id: model.among_users(id, row).tolist() for id, row in known.shift.items()
                 }

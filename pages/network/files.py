@@ -2,19 +2,23 @@
 
 from typing import Any
 
+import dash_mantine_components as dmc
+import pandas as pd
 from dash import Input, State, dcc, set_props
 
-from analytics.networks import first_network, read_network, summary_network
+from analytics.networks import Networks, first_network, read_network, summary_network
 from analytics.networks.exchange import losses, network_bytes
 from analytics.networks.exchange.portable import identifiers
 from analytics.networks.lights.riders import RIDERS
 from analytics.networks.structure import correlated_areas, pooled
+from analytics.survey import Codebook, Survey
 from components import blocks
+from workspace.projects import create_project
 from workspace.uploads import uploaded_file
 from workspace.view import View
 
-from .._frame import action, notify
-from .._networks import saved_networks
+from .._frame import action, go_to, notify
+from .._networks import DOCUMENT, saved_networks
 from .forms import SEEN, Fields, Form, offer, submitted
 
 NEW, EXPORT = Fields("new"), Fields("export")
@@ -30,6 +34,7 @@ def show(view: View, id: str, _selected: str | None) -> Any:
             NEW.button("From the questionnaire", "areas") if items else None,
             NEW.button("From item correlations", "correlations") if len(items) > 2 else None,
             NEW.button("From shares and weights", "typed"),
+            NEW.button("In a project with no survey", "project") if len(view.survey) else None,
             NEW.button("As another perspective on this one", "copy") if id != RIDERS else None,
         ),
         blocks.note(
@@ -49,16 +54,22 @@ def show(view: View, id: str, _selected: str | None) -> Any:
             "Only .json keeps how each table was filled. Undo brings a deleted network back."
         ),
     )
+    mend = dmc.Checkbox(
+        id="network-normalise", label="Normalise rows that do not sum to 1", mt="sm"
+    )
     zone = blocks.dropzone(
         "network-import", "Drop a network file, or click to choose", ".xdsl, .bif or .json"
     )
-    return [start, blocks.columns(blocks.card("Import", zone), *([] if id == RIDERS else [export]))]
+    return [
+        start,
+        blocks.columns(blocks.card("Import", zone, mend), *([] if id == RIDERS else [export])),
+    ]
 
 
 @submitted("new")
 def start(form: Form) -> None:
     sample = form.view.sample
-    if form.button == "typed":
+    if form.button in ("typed", "project"):
         shares = {"First item": EVEN, "Second item": EVEN}
         network = summary_network("Typed", shares, {"Overall": dict.fromkeys(shares, 1.0)})
     elif form.button == "copy":
@@ -68,13 +79,23 @@ def start(form: Form) -> None:
         network = first_network(sample, areas).replace(name="By correlation")
     else:
         network = first_network(sample)
-    form.save_new(network.replace(name=form["name"].strip() or network.name))
-    set_props("network-tab", {"value": "Outline" if form.button in ("typed", "copy") else "Graph"})
+    network = network.replace(name=form["name"].strip() or network.name)
+    if form.button == "project":
+        nobody, documents = (
+            Survey(pd.DataFrame(), Codebook(questions=())),
+            {DOCUMENT: Networks(networks=(network,))},
+        )
+        project = create_project(form.view.project.owner_id, network.name, nobody, documents)
+        return go_to("/network", View(project, {}).query())
+    form.save_new(network)
+    return set_props(
+        "network-tab", {"value": "Outline" if form.button in ("typed", "copy") else "Graph"}
+    )
 
 
-@action(Input("network-import", "data"), State(SEEN, "data"))
-def import_file(view: View, upload: str, seen: dict[str, Any]) -> None:
-    model = read_network(uploaded_file(view.project.owner_id, upload))
+@action(Input("network-import", "data"), State("network-normalise", "checked"), State(SEEN, "data"))
+def import_file(view: View, upload: str, normalise: bool | None, seen: dict[str, Any]) -> None:
+    model = read_network(uploaded_file(view.project.owner_id, upload), normalise=bool(normalise))
     model.baseline  # noqa: B018 - a network that cannot be solved is refused, not saved
     network = model.network
     if any(node.column not in (None, *view.codebook.by_name) for node in network.nodes):

@@ -16,11 +16,12 @@ from analytics.networks.fills import check_fills
 from analytics.networks.lights.riders import RIDERS
 from analytics.networks.structure import unused
 from analytics.survey import Question
+from workspace.documents import StaleWriteError
 from workspace.files import new_id
 from workspace.view import View
 
 from .._frame import action
-from .._networks import change, choices, fit_of, network_of
+from .._networks import change, choices, fit_of, network_of, saved_networks
 
 CHOICE, SEEN, SELECTED = "network-choice", "network-seen", "network-selected"
 
@@ -40,6 +41,8 @@ class Form:
 
     @cached_property
     def network(self) -> Network:
+        if saved_networks(self.view).revision != self.revision:
+            raise StaleWriteError
         return network_of(self.view, self.id)
 
     @property

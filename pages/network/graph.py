@@ -126,11 +126,13 @@ def show(view: View, id: str, selected: str | None) -> Any:
 def show_riders(view: View) -> Component:
     board = riders_board(view.sample)
     share = words.percent(board.baseline[board.objective.id][0])
-    share = words.TOO_FEW if board.too_few(board.objective.id) else f"{share} positive"
+    if board.too_few(board.objective.id):
+        return blocks.notice(f"Under 30 riders answered “{board.objective.name}”: {words.TOO_FEW}.")
     return blocks.card(
         None,
         blocks.lead(
-            f"“{board.objective.name}” is {share}. Every item enters one ordinal model of it, and "
+            f"“{board.objective.name}” is {share} positive. Every item enters one ordinal model of "
+            "it, and "
             "the areas summarise their items."
         ),
         blocks.notice(

@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 
 from analytics import SurveyError
 from analytics.networks import influence
-from analytics.networks.lights import Lights, board_of, item_effects
+from analytics.networks.lights import board_of, item_effects
 from analytics.networks.lights.riders import RIDERS
 from analytics.networks.questions import information, tornado, triggers
 from analytics.networks.structure import weighted_id
@@ -19,6 +19,7 @@ from workspace.view import View
 from .._choices import select
 from .._frame import link, panel, slot
 from .._networks import choices, chosen, fit_of, network_of
+from ..dashboard.desk import saved_lights
 from .ask import QUERY, query_of
 from .forms import CHOICE, chance_nodes
 
@@ -56,6 +57,8 @@ def show_effects(view: View, choice: str) -> Component:
     id = chosen(view, choice)
     network = network_of(view, weighted_id(view.sample) if id == RIDERS else id)
     board = board_of(view.sample, network)
+    if board.too_few(network.objective):
+        return blocks.notice(results.baseline_sentence(fit_of(view, network.id)))
     effects, problem = {network.name: item_effects(board, 0.1, board.measure)}, None
     if RIDERS in choices(view) and board.objective.column == view.selection.outcome:
         try:
@@ -90,12 +93,13 @@ def _target(view: View, choice: str, node: str) -> tuple[str, tuple[str, int]]:
 @panel("network-triggers", TARGET, State(CHOICE, "value"))
 def show_triggers(view: View, node: str, choice: str) -> Any:
     id, (node, _) = _target(view, choice, node)
-    network, lights = network_of(view, id), view.project.documents.load("lights", Lights).value
+    network, lights = network_of(view, id), saved_lights(view).value
     board = board_of(view.sample, network)
     measure = lights.measure_of(board)
     rule, state = lights.rule_for(node, measure), board.watched(node, measure)
     share = board.baseline[node][state]
     table = triggers(view.sample, network, (node, state), (rule.green, rule.red))
+    table = table[table.term.isin(board.movable)]
     beyond = table.threshold + 0.001 * np.sign(table.threshold - share)
     table = table.assign(colour=[rule.colour(share) for share in beyond])
     reachable = leverage.trigger_table(table)

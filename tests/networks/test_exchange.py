@@ -143,6 +143,13 @@ def test_a_damaged_file_gives_a_working_network_or_a_message(seed, random):
         assert all(row.sum() == pytest.approx(1, abs=1e-4) for row in found.arrays.values())
 
 
+def test_rows_are_normalised_only_on_request(tmp_path):
+    (tmp_path / "rounded.bif").write_bytes(OLD_BIF.replace(b"0.2 0.8", b"0.333 0.666"))
+    assert read_network(tmp_path / "rounded.bif", normalise=True).baseline["a"][
+        "on"
+    ] == pytest.approx(1 / 3)
+
+
 def test_the_public_call(tmp_path):
     write_network(rail_network(), tmp_path / "rail.BIF")
     found = read_network(tmp_path / "rail.BIF").posterior(hard={"CustomerSatisfaction": "positive"})

@@ -13,10 +13,10 @@ from . import bif, xdsl
 from .portable import is_wide
 
 LARGEST_FILE = 20_000_000
-Format = tuple[Callable[[bytes], Network], Callable[[Network], bytes]]
+Format = tuple[Callable[[bytes, bool], Network], Callable[[Network], bytes]]
 
 
-def _read_json(content: bytes) -> Network:
+def _read_json(content: bytes, _normalise: bool = False) -> Network:
     try:
         return Network.model_validate_json(content.removeprefix(b"\xef\xbb\xbf"))
     except ValidationError as error:
@@ -33,15 +33,18 @@ FORMATS: dict[str, Format] = {
 }
 
 
-def read_network(path: str | PathLike[str]) -> Model:
-    """A network from a .xdsl, .bif or .json file, ready for ``posterior``."""
+def read_network(path: str | PathLike[str], *, normalise: bool = False) -> Model:
+    """A network from a .xdsl, .bif or .json file, ready for ``posterior``.
+
+    A row that does not sum to 1 is refused, unless ``normalise`` allows scaling it.
+    """
     file = Path(path)
     read = _format(file.suffix)[0]
     if not file.is_file():
         raise SurveyError(f"There is no file “{file}”.")
     if file.stat().st_size > LARGEST_FILE:
         raise SurveyError(f"{file.name} is larger than the limit of 20 MB for a network.")
-    network = read(file.read_bytes())
+    network = read(file.read_bytes(), normalise)
     return Model(network if network.name else network.replace(name=file.stem))
 
 

@@ -19,7 +19,7 @@ Block = tuple[str, list[str]]
 """A heading, and the statements between its braces."""
 
 
-def read(content: bytes) -> Network:
+def read(content: bytes, normalise: bool = False) -> Network:
     found = chardet.detect(
         content,
         max_bytes=len(content) + 1,
@@ -55,7 +55,7 @@ def read(content: bytes) -> Network:
         )
         for id, own in states.items()
     ]
-    return from_plain(name, nodes)
+    return from_plain(name, nodes, normalise)
 
 
 def write(network: Network) -> bytes:

@@ -16,8 +16,9 @@ from ...results import Floats, SurveyError
 from ...survey import Frozen
 from ..network import RATING_STATES, Network, Node
 from ..structure import unused
-from ..tables import chain, chain_order, full_table, is_mixture, transfer_of
+from ..tables import chain, chain_order, full_table, is_mixture, normalised, transfer_of
 
+MOST_NODES = 2000
 WIDEST_TABLE = 729
 """A weighted node with more rows than this is written as a chain."""
 KEYWORDS = (
@@ -119,10 +120,12 @@ def to_plain(network: Network) -> list[Plain]:
     ]
 
 
-def from_plain(name: str, plain: Sequence[Plain]) -> Network:
+def from_plain(name: str, plain: Sequence[Plain], normalise: bool) -> Network:
     """The objective is the one that was exported, or else the node with the most ancestors."""
     if not any(node.kind == "table" for node in plain):
         raise SurveyError("The file holds no chance node. Check that it is a Bayesian network.")
+    if len(plain) > MOST_NODES:
+        raise SurveyError(f"The file has {len(plain):,} nodes; the limit is {MOST_NODES:,}.")
     ours = [identifiers([n.original.id], "N")[0].lower() in n.id.lower() for n in plain]
     ids = {
         n.id: n.original.id if kept and n.original.id else n.id
@@ -130,7 +133,7 @@ def from_plain(name: str, plain: Sequence[Plain]) -> Network:
     }
     if len(set(ids.values())) < len(ids):
         ids = {id: id for id in ids}
-    nodes = [_node(node, ids) for node in plain]
+    nodes = [_node(node, ids, normalise) for node in plain]
     network = Network(
         name=name, nodes=nodes, objective=next(n.id for n in nodes if n.kind == "table")
     )
@@ -150,7 +153,7 @@ def numbers_of(words: Iterable[str], id: str) -> Floats:
         raise SurveyError(f"The table of “{id}” should hold numbers ({error}).") from None
 
 
-def _node(plain: Plain, ids: dict[str, str]) -> Node:
+def _node(plain: Plain, ids: dict[str, str], normalise: bool) -> Node:
     original, states = plain.original, tuple(plain.states)
     if identifiers(original.states, "S") == list(states):
         states = original.states
@@ -164,7 +167,9 @@ def _node(plain: Plain, ids: dict[str, str]) -> Node:
     if plain.kind == "utility":
         numbers["values"] = plain.numbers.tolist()
     elif plain.kind == "table" and states:
-        numbers["rows"] = plain.numbers.reshape(-1, len(states)).tolist()
+        rows = plain.numbers.reshape(-1, len(states))
+        mendable = normalise and np.isfinite(rows).all() and rows.min() >= 0
+        numbers["rows"] = (normalised(rows) if mendable else rows).tolist()
     return Node(
         id=ids[plain.id],
         label=plain.label or original.label,

@@ -19,7 +19,7 @@ NUMBERS = {"cpt": "probabilities", "utility": "utilities"}
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def read(content: bytes) -> Network:
+def read(content: bytes, normalise: bool = False) -> Network:
     try:
         root = fromstring(content, forbid_entities=True, forbid_external=True)
     except DefusedXmlException:
@@ -36,7 +36,7 @@ def read(content: bytes) -> Network:
     ]
     genie = root.find("extensions/genie")
     name = root.get("id", "") if genie is None else genie.get("name", "")
-    return from_plain(name, _with_sums_folded(nodes))
+    return from_plain(name, _with_sums_folded(nodes), normalise)
 
 
 def write(network: Network) -> bytes:
