@@ -186,6 +186,8 @@ def _trend(sample: Sample, measure: Measure, target: float | None) -> Exhibit | 
         (detail,),
         Trend(measure.trend, "% satisfied", target),
         (Table("Trend", measure.trend, columns),),
+        method="A wave with no figure has too few answers."
+        * bool(measure.trend.estimate.isna().any()),
     )
 
 

@@ -55,6 +55,8 @@ def _items(subject: Subject) -> list[Exhibit]:
 
 def _riders(subject: Subject) -> list[Exhibit]:
     sample = subject.sample
+    if not sample.attributes:
+        return []
     return [*riders.least_satisfied(sample), *riders.by_attribute(sample)]
 
 
