@@ -63,7 +63,7 @@ def suggested_scales(sample: Sample) -> dict[str, tuple[str, ...]]:
     return {title: names for names, title in titles.items()}
 
 
-@analysis(effort=100)
+@analysis(effort=35)
 def fit_scale(sample: Sample, items: tuple[str, ...], model: Model = "graded") -> Scale:
     """Marginal maximum likelihood. Errors are from the observed information, or design-based."""
     if model not in FAMILIES:
