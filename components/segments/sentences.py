@@ -1,6 +1,7 @@
 """Rating trees in words."""
 
 from analytics.mixtures import MODELS, MixtureChoice, RatingRegression
+from analytics.results import MINIMUM_BASE
 from analytics.survey import Codebook, Condition, Question
 from analytics.trees import Forest, RatingTree, TreeDiagnostics
 from analytics.trees.splits import Split
@@ -28,13 +29,15 @@ def segment_sentence(tree: RatingTree, number: int, most: int = MOST_NAMED) -> s
     where = f"where {rule(tree, number, most)}" if number > 1 else "overall"
     if satisfied.too_few:
         return f"{words.plural(satisfied.base, 'answer')} {where}: {words.TOO_FEW}."
-    interval = words.interval(satisfied.conf_low, satisfied.conf_high, whole_percent)
-    sentence = f"{whole_percent(satisfied.estimate)} are satisfied ({interval}) {where}"
+    write = words.percent if satisfied.conf_high - satisfied.conf_low < 0.02 else whole_percent
+    interval = words.interval(satisfied.conf_low, satisfied.conf_high, write)
+    margin = "" if interval == words.DASH else f" ({interval})"
+    sentence = f"{write(satisfied.estimate)} are satisfied{margin} {where}"
     if number == 1:
         return f"{sentence}."
     part = tree.nodes[number].weight / tree.nodes[1].weight
     return (
-        f"{sentence}, against {whole_percent(everyone.estimate)} overall. They are "
+        f"{sentence}, against {write(everyone.estimate)} overall. They are "
         f"{words.percent(part, 0 if part >= 0.01 else 2)} of respondents."
     )
 
@@ -126,6 +129,8 @@ def forest_sentence(forest: Forest) -> str:
 
 
 def regression_sentence(regression: RatingRegression) -> str:
+    if regression.base < MINIMUM_BASE:
+        return f"{words.plural(regression.base, 'answer')}: {words.TOO_FEW}."
     table = regression.coefficients
     clear = table[~table["nuisance"] & (table["p_value"] < 0.05)]
     if table["nuisance"].all():

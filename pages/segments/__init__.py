@@ -70,10 +70,15 @@ def show_node(view: View, selected: str, *chosen: Any) -> Component:
     tree, levels = diagnostics.tree, view.sample.outcome.question.labels
     number = int(selected) if int(selected) in tree.nodes else 1
     choice = diagnostics.choices[number]
+    opening = [
+        blocks.lead(sentences.segment_sentence(tree, number, most=40)),
+        html.P(sentences.reason(diagnostics, number)),
+    ]
+    if tree.satisfied[number].too_few:
+        return html.Div(opening)
     return html.Div(
         [
-            blocks.lead(sentences.segment_sentence(tree, number, most=40)),
-            html.P(sentences.reason(diagnostics, number)),
+            *opening,
             html.P(sentences.model_sentence(choice, levels)),
             _filter_link(view, tree, number, "Use this segment as the filter"),
             blocks.findings(choice.findings),
