@@ -29,7 +29,7 @@ class Optimum:
 def maximise(
     objective: Callable[[Floats], Evaluation],
     start: Floats,
-    tolerance: float = 1e-9,
+    tolerance: float = 1e-8,
     *,
     reach: Floats | float = 1.0,
     held: Mask | None = None,
@@ -52,16 +52,15 @@ def maximise(
             step[free] = ascent(information[np.ix_(free, free)], gradient[free])
         gain, moves = float(step @ gradient) / 2, np.abs(step) * reach
         farthest = moves.max(initial=0)
-        if gain < tolerance:
-            flat_steps += 1
-            if farthest < SETTLED:
-                return Optimum(parameters + step, value + gain, information, True, moves > SETTLED)
-            if flat_steps > 3:
-                return Optimum(parameters, value, information, True, moves > SETTLED)
+        if gain < tolerance and farthest < SETTLED:
+            return Optimum(parameters + step, value + gain, information, True, moves > SETTLED)
+        flat_steps += gain < tolerance / 100
+        if flat_steps > 3:
+            return Optimum(parameters, value, information, True, moves > SETTLED)
         # Towards infinity, each step gains a fixed fraction of the last: take three at once.
         creeping = creeping + 1 if 0.2 < gain / last_gain < 0.7 else 0
         last_gain = max(gain, 1e-300)
-        if creeping >= 3 and gain > 1000 * tolerance:
+        if creeping >= 3 and gain > 10 * tolerance:
             step, last_gain = 3 * step, last_gain / 8
         # Far from the maximum the quadratic model can send a step beyond all reason.
         step *= min(1, max(20, np.abs(parameters * reach).max(initial=0)) / farthest)
@@ -71,9 +70,8 @@ def maximise(
                 break
             step /= 2
         else:
-            return Optimum(
-                parameters, value, information, flat_steps > 0, (moves > SETTLED) & (flat_steps > 0)
-            )
+            flat = gain < tolerance
+            return Optimum(parameters, value, information, flat, (moves > SETTLED) & flat)
         parameters = parameters + step
         value, gradient, information = trial
     return Optimum(parameters, value, information, False, np.zeros(len(parameters), bool))

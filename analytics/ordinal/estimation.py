@@ -13,7 +13,7 @@ from ..survey import Weights
 from .likelihood import Likelihood
 from .model import Form, Prediction
 
-GAIN_PER_RESPONDENT = 1e-10
+GAIN_PER_RESPONDENT = 1e-8
 PILOT_ROWS = 5000
 REASONED_STARTS = (0.9, 0.6, 0.3)
 
@@ -111,10 +111,10 @@ def estimate(
     begin = None if start is None else _moved(form, start, centres, -1)[0]
     fixed = None if held is None else np.where(held, 0 if begin is None else begin, np.nan)
     if begin is None and pilot.step > 1:
-        # A fit to a fraction of the rows saves half of the steps on all of them.
+        # A fit to a fraction of the rows saves most of the work on all of them.
         rough = best(Likelihood(form, rows.take(pilot), answers[pilot], weights[pilot], centres))
         if rough.converged and not rough.diverging.any():
-            begin = rough.parameters
+            begin = rough.parameters if held is not None else _approach(likelihood, rough, pilot)
     optimum = None if begin is None else climb(likelihood, begin)
     if optimum is None or not optimum.converged:
         again = best(likelihood)
@@ -128,6 +128,23 @@ def estimate(
         loglik = likelihood(optimum.parameters)[0]
         return Solution(likelihood, replace(optimum, loglik=loglik, diverging=vague), True)
     return solution
+
+
+def _approach(likelihood: Likelihood, rough: Optimum, pilot: slice) -> Floats:
+    """Near the maximum by cheap steps, which borrow the information of the fit to a few rows."""
+    total = float(likelihood.weights.sum())
+    inverse = invert(rough.information) * (likelihood.weights[pilot].sum() / total)
+    parameters, best, last_gain = rough.parameters, rough.parameters, np.inf
+    for _ in range(5):
+        value, gradient, _ = likelihood(parameters, curved=False)
+        step = inverse @ gradient
+        gain = step @ gradient / 2
+        if value == -np.inf or gain > last_gain / 4:
+            return best
+        if gain < 50 * GAIN_PER_RESPONDENT * total:
+            return parameters + step
+        best, parameters, last_gain = parameters, parameters + step, gain
+    return parameters
 
 
 def _guarded(likelihood: Likelihood) -> Likelihood:
@@ -160,6 +177,8 @@ def _standing(form: Form, rows: Rows, centre_scale: bool) -> tuple[dict[str, Flo
             span = columns.max(axis=0) - columns.min(axis=0)
             if part != "scale" or centre_scale:
                 centres[part] = columns.sum(axis=0) / len(columns)
+            if part == "location" and (np.abs(centres[part]) <= 10 * span).all():
+                centres[part][:] = 0  # centring costs time, and only columns far from zero need it
             span[span == 0] = 1
             reach[form.slices[part]] = span.repeat(form.cuts) if part == "separate" else span
     centres["uncertainty"][:1] = 0

@@ -59,6 +59,12 @@ def fit_ordinal(
         raise SurveyError(
             f"{fault['loc'][0]}={fault['input']!r} cannot be used. {fault['msg']}."
         ) from None
+    if strays := {*spec.baselines, *spec.merges, *spec.as_factors, *spec.as_numbers} - {
+        *spec.names
+    }:
+        raise SurveyError(f"The options name {quoted(sorted(strays))}, which is not a predictor.")
+    if spec.uncertainty_predictors and spec.uncertainty == "none":
+        raise SurveyError('uncertainty_predictors needs uncertainty="uniform" or "style".')
     sample = as_sample(
         data,
         outcome,

@@ -121,7 +121,7 @@ def alike_levels(fit: OrdinalFit, name: str) -> tuple[tuple[str, ...], ...]:
     """Sets of a factor's levels whose effects the data cannot tell apart.
 
     The two closest sets join, neighbours only on an ordered scale, for as long as their own gap
-    (corrected for the number of pairs) and all the joins together stay insignificant.
+    (corrected for the number of pairs), the set they form and all joins stay insignificant.
     """
     predictor = fit.design.predictors[name]
     picks = {predictor.baseline: np.zeros(fit.form.size)}
@@ -140,14 +140,17 @@ def alike_levels(fit: OrdinalFit, name: str) -> tuple[tuple[str, ...], ...]:
         one, other = (pairs[np.diff(pairs)[:, 0] == 1] if ordered else pairs).T
         variance = covariance[one, one] + covariance[other, other] - 2 * covariance[one, other]
         best = int(((effects[one] - effects[other]) ** 2 / variance).argmin())
+        joined = groups[one[best]] + groups[other[best]]
         joins.append(means[one[best]] - means[other[best]])
-        alone, together = (
+        within = [picks[level] - picks[joined[0]] for level in joined[1:]]
+        alone, inside, together = (
             wald(fit, rows @ fit.parameters, rows @ fit.covariance @ rows.T).p_value
-            for rows in (np.array(joins[-1:]), np.array(joins))
+            for rows in map(np.array, (joins[-1:], within, joins))
         )
-        if not (alone * pairs_at_first >= LEVEL and together >= LEVEL):
+        if not (alone * pairs_at_first >= LEVEL and inside >= LEVEL and together >= LEVEL):
             break
-        groups[one[best]] += groups.pop(other[best])
+        groups[one[best]] = joined
+        del groups[other[best]]
     return tuple(tuple(predictor.levels[i] for i in sorted(g)) for g in groups if len(g) > 1)
 
 

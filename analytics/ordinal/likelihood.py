@@ -16,7 +16,7 @@ from ..newton import Evaluation
 from ..results import Codes, Floats
 from .model import Form
 
-BLOCK = 4096
+BLOCK = 8192
 OUTERMOST = 1e100
 UPPER, LOWER, SHIFT, SCALE, ODDS, STYLE = range(6)
 
@@ -64,7 +64,8 @@ class Likelihood:
         self._padded[[0, (cuts + 1) * width]] = -OUTERMOST, OUTERMOST
         self._only_block = self._designs(slice(None)) if len(answers) <= BLOCK else None
 
-    def __call__(self, parameters: Floats) -> Evaluation:
+    def __call__(self, parameters: Floats, curved: bool = True) -> Evaluation:
+        """Unless ``curved``, the information, which is most of the work, is left at zero."""
         gradient, information = np.zeros(self._size), np.zeros((self._size, self._size))
         value, where = 0.0, self._where
         for block in self._blocks(parameters):
@@ -77,7 +78,7 @@ class Likelihood:
             for one, design in block.designs.items():
                 weighted = weights * scores[one]
                 gradient[where[one]] += design @ weighted
-                for other, partner in block.designs.items():
+                for other, partner in block.designs.items() if curved else ():
                     if other < one:
                         continue
                     curvature = weighted * scores[other]
@@ -100,7 +101,8 @@ class Likelihood:
 
     def _designs(self, rows: slice) -> dict[int, Floats]:
         def centred(part: str) -> Floats:
-            return getattr(self.rows, part)[rows].T - self.centres[part][:, None]
+            columns, centres = getattr(self.rows, part)[rows].T, self.centres[part]
+            return columns - centres[:, None] if centres.any() else columns
 
         _, separate, scale, uncertainty = self.form.widths
         cut = (self.answers[rows] == np.array(self.form.chosen)[:, None]).astype(float)

@@ -158,7 +158,7 @@ def comparison_table(comparison: pd.DataFrame) -> Table:
     if not comparison.design_based.any():
         columns["bic"] = ("BIC", _tenths)
     columns |= {"concordance": ("Concordance", _precise), "mcfadden_r2": ("McFadden R²", _precise)}
-    return Table("Model comparison", comparison, columns | TEST)
+    return Table("Model comparison", comparison, columns | (TEST if comparison.df.any() else {}))
 
 
 def links_table(links: pd.DataFrame) -> Table:

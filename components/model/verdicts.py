@@ -87,6 +87,9 @@ def check_sentence(check: Check) -> str:
     if check.remedy is None:
         return check.reason or ASSUMPTIONS[check.assumption][2]
     sentence = REMEDIES[check.remedy.kind][0].format(check.remedy.subject)
+    if check.overall and check.table.p_corrected.min() >= LEVEL:
+        likeliest = sentence[0].lower() + sentence[1:]
+        sentence = f"Only the overall test shows a fault. Most likely, {likeliest}"
     if np.isnan(check.size):
         return sentence
     return (

@@ -49,14 +49,14 @@ def editor_card(view: View, key: str | None) -> Any:
     joins = _joins(spec, labels)
     name = short_name(view, key) + (", edited" if key in DEFAULTS else "")
     basic = [
-        _field("predictors", "Predictors", labels, spec.predictors, className="wide"),
+        _field("predictors", "Predictors", labels, spec.predictors, wide=True),
         dmc.TextInput(id=_id("name"), label="Name", value=name),
         _field("link", "Link", links, spec.link),
         _field("missing", "Respondents who skipped a predictor", MISSING, spec.missing),
         _field("first", "Add an interaction of", labels, None),
         _field("second", "with (itself, for a curve)", labels, None),
         *(
-            [_field("joins", "Interactions and merges", joins, tuple(joins), className="wide")]
+            [_field("joins", "Interactions and merges", joins, tuple(joins), wide=True)]
             if joins
             else []
         ),
@@ -168,11 +168,14 @@ def _joins(spec: ModelSpec, labels: Mapping[str, str]) -> dict[str, str]:
     return {json.dumps(key): text for key, text in joins.items()}
 
 
-def _field(name: str, label: str, options: Mapping[str, str], value: Any, **props: Any) -> Any:
+def _field(
+    name: str, label: str, options: Mapping[str, str], value: Any, wide: bool = False
+) -> Any:
     data = [{"value": key, "label": text} for key, text in options.items()]
-    props |= {"id": _id(name), "label": label, "data": data, "searchable": len(data) > 12}
+    props = {"id": _id(name), "label": label, "data": data, "searchable": len(data) > 12}
     if isinstance(value, tuple):
-        return dmc.MultiSelect(value=[key for key in value if key in options], **props)
+        several = dmc.MultiSelect(value=[key for key in value if key in options], **props)
+        return html.Div(several, className="wide" if wide else None)
     return dmc.Select(value=value, allowDeselect=value is None, **props)
 
 

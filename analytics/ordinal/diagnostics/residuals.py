@@ -61,17 +61,18 @@ def residual_plots(sample: Sample, spec: ModelSpec, seed: int = 0) -> Residuals:
     order = np.argsort(residuals)
     rows, weights, residuals = rows[order], weights[order], residuals[order]
 
-    def against(label: str, axis: Floats, names: tuple[str, ...], name: str = "") -> ResidualPlot:
-        kept = (
-            fit.values.answered(name)[rows] | fit.design.predictors[name].is_factor if name else ...
-        )
-        return _plot(label, axis[rows][kept], names, residuals[kept], weights[kept], seed)
-
     plots = {}
     for done, (name, predictor) in enumerate(fit.design.predictors.items()):
         report_progress(done / len(fit.design.predictors), "Summarising residuals")
-        plots[name] = against(predictor.label, fit.values.columns[name], predictor.levels, name)
-    fitted = fit.predict().probabilities @ np.arange(1.0, fit.form.points + 1)
+        axis, names = fit.values.columns[name][rows], predictor.levels
+        kept = predictor.is_factor | fit.values.answered(name)[rows]
+        if predictor.rating and len(spec.sources(name)) == 1:
+            axis, names = axis - 1, sample.codebook[name].labels
+        plots[name] = _plot(
+            predictor.label, axis[kept], names, residuals[kept], weights[kept], seed
+        )
+    means = fit.predict().probabilities @ np.arange(1.0, fit.form.points + 1)
+    fitted = _plot("Fitted mean rating", means[rows], (), residuals, weights, seed)
 
     def error_at(shares: Floats) -> Floats:
         return fit.link.quantile(np.clip(shares, 1e-9, 1 - 1e-9)) - fit.link.centre
@@ -86,9 +87,7 @@ def residual_plots(sample: Sample, spec: ModelSpec, seed: int = 0) -> Residuals:
         "conf_high": error_at(high),
     }
     expected = dict(zip(BOX, error_at(np.array(list(BOX.values()))).tolist(), strict=True))
-    return Residuals(
-        plots, against("Fitted mean rating", fitted, ()), pd.DataFrame(quantiles), expected
-    )
+    return Residuals(plots, fitted, pd.DataFrame(quantiles), expected)
 
 
 def _respondents(fit: OrdinalFit) -> tuple[Codes, Floats]:
@@ -108,9 +107,9 @@ def _plot(
     group, dots = axis.astype(np.int16) if names else None, None
     if group is None:
         group, distinct = pd.factorize(axis, sort=True)
-        names = tuple(f"{value:.4g}" for value in distinct[:MOST_BOXES])
+        names = tuple(f"{value:,.2f}".rstrip("0").rstrip(".") for value in distinct[:MOST_BOXES])
         if len(distinct) > MOST_BOXES:
-            bins = int(np.clip(np.sqrt(len(axis)) / 3, 3, MOST_BINS))
+            bins = int(np.clip(np.sqrt(len(axis)) / 5, 3, MOST_BINS))
             counts = np.bincount(group)
             group = ((counts.cumsum() - counts / 2) * bins // len(axis))[group]
             shown = np.random.default_rng(seed).choice(len(axis), min(len(axis), MOST_DOTS), False)

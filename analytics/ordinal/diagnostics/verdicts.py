@@ -67,7 +67,7 @@ def judge(
     overall: ChiSquare,
     candidates: list[tuple[Remedy, ChiSquare]],
 ) -> Check:
-    """One verdict from the overall test and the strongest single one, which share the 5%."""
+    """One verdict from the overall test and the strongest single one, joined by Simes's rule."""
     table = pd.DataFrame(
         [{"label": remedy.subject, "kind": remedy.kind} | vars(test) for remedy, test in candidates]
     )
@@ -76,7 +76,8 @@ def judge(
         return Check(assumption, "unknown", "There are too few respondents or clusters to test it.")
     p_value = float(table.p_corrected.min())
     if len(table) > 1 and np.isfinite(overall.p_value):
-        p_value = min(2 * min(p_value, overall.p_value), 1.0)
+        smaller, larger = sorted((p_value, overall.p_value))
+        p_value = min(2 * smaller, larger)
     if p_value >= LEVEL:
         return Check(assumption, "holds", "", p_value, overall, table)
     # P-values underflow in large samples, where the statistics still tell the candidates apart.
