@@ -47,6 +47,7 @@ def numbers_in(answers: pd.Series, decimal: str = ".") -> Floats:
         with suppress(pa.ArrowInvalid):
             return np.asarray(text.cast(pa.float64()).to_numpy(zero_copy_only=False))
     mark, group = (r"\.", ",") if decimal == "." else (",", r"\.")
+    text = pc.utf8_normalize(text, "NFKC")
     text = pc.replace_substring_regex(text, r"^[\s\pZ'$€£+]+|[\s\pZ$€£%]+$", "")
     text = pc.replace_substring(text, "−", "-")
     whole = rf"(\d+|[1-9]\d{{0,2}}([{group}'’\pZ]\d{{3}})+)"

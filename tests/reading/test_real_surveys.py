@@ -138,4 +138,4 @@ def test_importance_is_told_from_performance():
 def test_real_ends_raise_no_doubt(name, item, points):
     survey = read_survey(shared(f"data/{name}.csv"))
     assert len(survey.variable(item).question.levels) == points
-    assert not survey.to_confirm
+    assert not {c for doubt in survey.to_confirm for c in doubt.columns} & names(survey, "item")

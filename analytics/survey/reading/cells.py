@@ -4,10 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, zip_longest
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ...results import Codes
 from ..codebook import Format
 
 MANY_ANSWERS = 2000
@@ -59,6 +61,13 @@ def _series(chunks: list[pa.Array]) -> pd.Series:
         return column.cat.remove_categories(blank) if blank else column
     text = pa.chunked_array([chunk.cast(pa.string()) for chunk in chunks])
     return pc.if_else(pc.equal(pc.utf8_trim_whitespace(text), ""), None, text).to_pandas()
+
+
+def code_counts(codes: Codes, size: int) -> Codes:
+    """How often each code from 0 occurs. Comparing bytes beats bincount while codes are few."""
+    if size <= 16:
+        return np.array([np.count_nonzero(codes == code) for code in range(size)], int)
+    return np.bincount(codes + 1, minlength=size + 1)[1:]
 
 
 def rows_of(cells: pd.DataFrame) -> list[list[str]]:

@@ -91,6 +91,9 @@ def read_categories(columns: list[Column], zero_is_blank: bool) -> list[Doubt]:
         ]
     else:
         message += " Is every code a real answer, with bands such as age running from low to high?"
+    if ordered := [column for column in unsure if column.question.kind == "ordinal"]:
+        unordered = Change(columns=names(ordered), fields={"kind": "nominal"})
+        choices += [] if skipped else [Choice(label="They have no order", changes=(unordered,))]
     return [Doubt(columns=names(unsure), message=message, choices=tuple(choices))]
 
 

@@ -1,6 +1,7 @@
 """A column while its question is being worked out."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any
@@ -14,7 +15,7 @@ from ..spelling import numbers_in
 from ..variables import decode, distinct_answers
 from ..wording.scales import is_scale_word
 from ..wording.vocabulary import means_no_answer, mentions, unaccented
-from .cells import MANY_ANSWERS, Declared
+from .cells import MANY_ANSWERS, Declared, code_counts
 
 SAMPLE = 4000
 """Rules that relate columns to each other look at this many rows."""
@@ -74,13 +75,13 @@ class Column:
         points: dict[float | str, Point] = {}
         for answer, number in zip(answers.tolist(), numbers, strict=True):
             code = number if np.isfinite(number) else None
-            word = " ".join(answer.split()) if code is None else f"{code:.15g}"
+            word = _tidy(answer) if code is None else f"{code:.15g}"
             point = points.setdefault(
                 unaccented(word) if code is None else code, Point(word, code, [], 0, False)
             )
             point.answers.append(answer)
             point.count += counted.get(answer, 0)
-            if label := " ".join(self.declared.labels.get(answer, "").split()):
+            if label := _tidy(self.declared.labels.get(answer, "")):
                 point.labelled = code is None or label != word  # "7" says nothing about 7
                 point.word = label
                 point.place = places[answer]
@@ -133,7 +134,7 @@ class Column:
     def _counted(self) -> dict[str, int]:
         """The answers, commonest first so that the usual spelling names a point."""
         codes, answers = distinct_answers(self.sample if self.is_varied else self.cells)
-        counts = np.bincount(codes + 1, minlength=len(answers) + 1)[1:]
+        counts = code_counts(codes, len(answers))
         return {answers[i]: int(counts[i]) for i in np.argsort(-counts, kind="stable") if counts[i]}
 
     def _is_no_answer(self, point: Point) -> bool:
@@ -145,6 +146,10 @@ class Column:
         return point.code in UNANSWERED_CODES and all(
             c >= -10 or c in UNANSWERED_CODES for c in others
         )
+
+
+def _tidy(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 @lru_cache(maxsize=4)

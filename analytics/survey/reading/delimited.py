@@ -16,7 +16,8 @@ from ..codebook import Format
 from .cells import Sheet, frame_of, text_columns
 from .limits import Limits
 
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "windows-1252", "windows-1250", "windows-1251"]
+UTF8 = ("utf-8", "utf-8-sig")
+ENCODINGS = [*UTF8, "utf-16", "utf-16-le", "windows-1252", "windows-1250", "windows-1251"]
 SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Space"}
 HEAD_ROWS = 300
 
@@ -24,14 +25,15 @@ csv.field_size_limit(1 << 24)
 
 
 def read_delimited(name: str, raw: bytes, chosen: Format, limits: Limits) -> Sheet:
-    encoding = (
-        chosen.encoding
-        or chardet.detect(raw, max_bytes=len(raw), include_encodings=ENCODINGS)["encoding"]
-    )
-    if encoding is None:
+    # An accent may first appear on the last line, so all is read unless there is none.
+    enough = 1 << 16 if raw.isascii() else len(raw)
+    known = ["ascii", *ENCODINGS]
+    found = chardet.detect(raw, max_bytes=enough, include_encodings=known, prefer_superset=False)
+    encoding = chosen.encoding or (found["encoding"] or "").lower().replace("ascii", "utf-8")
+    if not encoding:
         raise SurveyError(f"{name} is not text, nor any other kind of table that can be read.")
     try:
-        data = raw if encoding == "utf-8" else raw.decode(encoding).encode()
+        data = raw if encoding in UTF8 and not chosen.encoding else raw.decode(encoding).encode()
         data = data.removeprefix(b"\xef\xbb\xbf")
         separator = chosen.separator or _separator(data[:1_000_000].decode(errors="ignore"))
         columns = _columns(name, data, separator, limits)
@@ -71,8 +73,8 @@ def _columns(name: str, data: bytes, separator: str, limits: Limits) -> list[lis
     head = list(islice(rows, HEAD_ROWS))
     width = max(map(len, head), default=1) or 1
     limits.check(name, columns=width)
-    if b'"' not in data:
-        limits.check(name, rows=data.count(b"\n") - HEAD_ROWS)
+    if len(data) > limits.rows * width and data.find(b'"', offset) < 0:
+        limits.check(name, rows=data.count(b"\n", offset))
     _check_ending(name, data, separator, head)
     _check_widths(name, head)
     columns = text_columns(head, width)
@@ -81,22 +83,26 @@ def _columns(name: str, data: bytes, separator: str, limits: Limits) -> list[lis
     rest = None
     if data.find(f'{separator} "'.encode(), 0, offset) < 0:
         with suppress(pa.ArrowInvalid):
-            rest = _in_bulk(pa.py_buffer(data)[offset:], separator, columns)
+            rest = _in_bulk(data, offset, separator, columns)
     rest = rest or text_columns(_no_wider(name, rows, width, limits), width)
     return [first + later for first, later in zip(columns, rest, strict=True)]
 
 
-def _in_bulk(data: pa.Buffer, separator: str, head: list[list[pa.Array]]) -> list[list[pa.Array]]:
+def _in_bulk(
+    data: bytes, offset: int, separator: str, head: list[list[pa.Array]]
+) -> list[list[pa.Array]]:
     few = pa.dictionary(pa.int32(), pa.string())
     kinds = {
         str(index): few if len(column[0].dictionary) < 0.8 * len(column[0]) else pa.string()
         for index, column in enumerate(head)
     }
     table = arrow_csv.read_csv(
-        data,
-        arrow_csv.ReadOptions(column_names=list(kinds), block_size=1 << 23),
-        arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=True),
-        arrow_csv.ConvertOptions(column_types=kinds),
+        pa.py_buffer(data)[offset:],
+        arrow_csv.ReadOptions(column_names=list(kinds), block_size=max(1 << 20, len(head) << 13)),
+        arrow_csv.ParseOptions(
+            delimiter=separator, newlines_in_values=data.find(b'"', offset) >= 0
+        ),
+        arrow_csv.ConvertOptions(column_types=kinds, check_utf8=False),
     )
     return [column.chunks for column in table.columns]
 
@@ -132,7 +138,7 @@ def _check_ending(name: str, data: bytes, separator: str, head: list[list[str]])
     cut_off = SurveyError(
         f"{name} is cut off in the middle of its last row. Export or download it again."
     )
-    if b'"' in data and data.count(b'"') % 2:
+    if data.count(b'"', 0, data.rfind(b'"') + 1) % 2:
         text = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
         rows = csv.reader(text, delimiter=separator, strict=True)
         complete = 0

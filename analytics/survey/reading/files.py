@@ -1,7 +1,6 @@
 """Opens a file of any supported format as a sheet of text cells."""
 
 import datetime
-import re
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,6 +16,7 @@ from ..variables import answer_text
 from .cells import Declared, Sheet, frame_of, text_columns
 from .delimited import read_delimited
 from .limits import Limits
+from .unpacked import TITLE_ROWS, check_unpacked
 
 TEXT = "text"
 FORMATS = {
@@ -36,7 +36,6 @@ NOT_TABLES = {
     "a web page or XML": (b"<!doctype", b"<!DOCTYPE", b"<html", b"<HTML", b"<?xml", b"<table"),
     "JSON": (b'{"', b"[{", b"{\n", b"[\n"),
 }
-BYTES_PER_CELL = 32
 
 
 def open_sheets(path: Path, chosen: Format, limits: Limits) -> list[Sheet]:
@@ -102,8 +101,8 @@ def _damaged(path: Path, error: Exception) -> SurveyError:
 
 def _workbook(path: Path, chosen: Format, limits: Limits) -> list[Sheet]:
     if path.suffix.lower() != ".xls":
-        _check_unpacked(path, limits)
-    with CalamineWorkbook.from_path(path) as workbook:
+        check_unpacked(path, limits)
+    with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
         names = tuple(workbook.sheet_names)
         if chosen.sheet is not None and chosen.sheet not in names:
             raise SurveyError(
@@ -114,7 +113,7 @@ def _workbook(path: Path, chosen: Format, limits: Limits) -> list[Sheet]:
             if about.visible != SheetVisibleEnum.Visible and about.name != chosen.sheet:
                 continue
             sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
-            limits.check(path.name, rows=sheet.height - 10, columns=sheet.width)
+            limits.check(path.name, rows=sheet.height - TITLE_ROWS, columns=sheet.width)
             if sheet.height:
                 rows = ([_cell_text(cell) for cell in row] for row in sheet.iter_rows())
                 cells = frame_of(text_columns(rows, sheet.total_width + 1))
@@ -132,33 +131,6 @@ def _cell_text(cell: Any) -> str:
     if isinstance(cell, float):
         return f"{cell:.15g}"  # the digits a spreadsheet shows
     return cell.isoformat(" ") if isinstance(cell, datetime.datetime) else str(cell)
-
-
-def _check_unpacked(path: Path, limits: Limits) -> None:
-    """A sheet is held as a full rectangle, so one far-off cell can cost gigabytes."""
-    with zipfile.ZipFile(path) as archive:
-        parts = archive.infolist()
-        limits.check(path.name, unpacked_megabytes=sum(part.file_size for part in parts) / 1e6)
-        if any(part.flag_bits & 1 for part in parts):
-            raise _locked(path)
-        for part in parts:
-            if re.search(r"worksheets/[^/]+\.xml$", part.filename):
-                rows, columns = _extent(archive, part)
-                size = rows * columns * BYTES_PER_CELL / 1e6
-                limits.check(path.name, rows=rows - 10, columns=columns, unpacked_megabytes=size)
-
-
-def _extent(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> tuple[int, int]:
-    rows = columns = 0
-    with archive.open(part) as sheet:
-        while chunk := sheet.read(1 << 22):
-            # The last filled cell of each row; formatted empty cells close themselves.
-            for letters, row in re.findall(
-                rb'<c r="([A-Z]+)(\d+)"[^>/]*>(?:(?!<c )[^/]*/)+?row>', chunk
-            ):
-                place = sum((letter - 64) * 26**power for power, letter in enumerate(letters[::-1]))
-                rows, columns = max(rows, int(row)), max(columns, place)
-    return rows, columns
 
 
 def _parquet(path: Path, limits: Limits) -> Sheet:

@@ -51,15 +51,17 @@ def mark_mentions(columns: list[Column]) -> None:
                     column.update(kind="nominal", levels=merged_levels(points))
 
 
-def find_grids(columns: list[Column]) -> list[list[Column]]:
+def find_grids(columns: list[Column], *, settled: bool = True) -> list[list[Column]]:
     """Neighbouring ratings with one scale and one stem. A lone rating is a list of one."""
     stems = shared_stems(columns)
-    runs = groupby(
-        columns,
-        lambda c: (
-            c.family and (stems[c], c.declared.section, c.bare or len(c.question.levels), c.family)
-        ),
-    )
+
+    def shape(column: Column) -> object:
+        points = len(column.question.levels)
+        # Until their ends are read, coded neighbours may differ by a point that nobody chose.
+        scale = points if settled or not column.bare else points > 8
+        return column.family and (stems[column], column.declared.section, scale, column.family)
+
+    runs = groupby(columns, shape)
     return [list(members) for key, members in runs if key]
 
 

@@ -34,6 +34,7 @@ def name_stem(name: str) -> str:
     for pattern in (
         r"([A-Za-z]?\d+[A-Z]?)[A-Z]_",  # lettered parts of a numbered question: 7AB_SEATS
         r"([^_.\[]+)[_.\[]",
+        r"([A-Z]\d+Q\d+)$",  # a group's number, then the question's
         r"([A-Za-z]{1,3}\d+)\D",
         r"([A-Za-z]+)\d+$",
     ):

@@ -28,7 +28,7 @@ def infer_codebook(
     grids.mark_mentions(columns)
     coded = codes.find_ratings(columns)
 
-    outcome = roles.choose_outcome(grids.find_grids(columns))
+    outcome = roles.choose_outcome(grids.find_grids(columns, settled=False))
     ends = read_ends(coded, outcome)
     found = grids.find_grids(columns)
     roles.give_rating_roles(found, outcome)

@@ -8,7 +8,7 @@ import numpy as np
 from ..codebook import Change, Choice, Doubt, Level
 from ..spelling import numbers_in
 from ..wording.scales import alphabetical, band_order, wave_order
-from ..wording.vocabulary import is_one, plain
+from ..wording.vocabulary import is_one, means_no_answer, plain
 from .columns import Column, Point, number_the_words
 from .multiples import read_as_multiple
 
@@ -24,7 +24,8 @@ _DATE = re.compile(
     r"|\d\d?[ -][A-Za-z]{3,9}[ -]\d{2,4}.*|[A-Za-z]{3,9} \d\d?, \d{4}.*"
 )
 _SYSTEM = re.compile(
-    r"_.*|.*_DO(_.*)?|.*_NPS_GROUP|.*(First Click|Last Click|Page Submit|Click Count)|Unnamed: \d+"
+    r"_.*|.*_DO(_.*)?|Unnamed: \d+"
+    r"|(?i:.*[_ ]nps[_ ]group|.*(first click|last click|page submit|click count))"
 )
 _CODE = re.compile(r"([A-Za-z]{1,2})(\d{1,3})")
 
@@ -223,7 +224,9 @@ def _numbers(column: Column) -> list[Point]:
         cells = column.cells.astype(str)
         unread = cells[np.isnan(numbers_in(cells, column.question.decimal))].dropna().unique()
         seen = {*column.question.no_answer, *(a for point in words for a in point.answers)}
-        words += [Point(a, None, [a], 1, False) for a in unread[:1000] if a not in seen]
+        unseen = [Point(a, None, [a], 1, False) for a in unread[:1000] if a not in seen]
+        column.skip([point for point in unseen if means_no_answer(point.word)])
+        words += [point for point in unseen if not means_no_answer(point.word)]
     far = [p for p in column.points if p.code in SENTINELS and (p.code or 0) > 1.5 * inner[-1]]
     negative = [p for p in column.points if p.code in (-1, -9) and whole and codes[1:2] >= [0]]
     measured = column.says("measure") or not whole or len(codes) <= 30

@@ -11,7 +11,7 @@ from ...results import Mask, SurveyError
 from ..spelling import numbers_in, unused_name
 from ..wording.scales import is_scale_word
 from ..wording.vocabulary import is_one, means_no_answer
-from .cells import Declared, Sheet, rows_of
+from .cells import Declared, Sheet, code_counts, rows_of
 
 TOP = 200
 NUMERIC = re.compile(r"[-+]?[\d.,]*\d[\d\s.,:/T+-]*")
@@ -37,10 +37,12 @@ def _with_headings(name: str, sheet: Sheet) -> Sheet:
     offset = int(np.argmax(filled > 0))
     top = rows_of(cells.iloc[offset : offset + TOP])
     start = _first_heading_row(top)
-    end = start + _heading_rows(name, top[start:])
+    below = [place for place in range(start, len(top)) if any(top[place])]
+    heading_rows = below[: _heading_rows(name, [top[place] for place in below])]
+    end = heading_rows[-1] + 1
     keep = filled > 0
     keep[: offset + end] = False
-    repeated = _repeated_headings(cells, offset + start, offset + end) & keep
+    repeated = _repeated_headings(cells, [offset + row for row in heading_rows]) & keep
     totals = _totals(cells, keep & ~repeated, filled)
     counts = {"title": sum(map(any, top[:start])), "repeated heading": repeated.sum()}
     for what, count in (counts | {"totals or footnote": totals.sum()}).items():
@@ -49,7 +51,7 @@ def _with_headings(name: str, sheet: Sheet) -> Sheet:
     keep &= ~repeated & ~totals
     body = cells.iloc[offset + end :] if keep[offset + end :].all() else cells[keep]
     columns, declared = {}, {}
-    for index, (heading, text) in enumerate(_headings(top[start:end])):
+    for index, (heading, text) in enumerate(_headings([top[row] for row in heading_rows])):
         if heading or body[index].notna().any():
             unique = unused_name(heading or f"Column {index + 1}", declared)
             columns[unique], declared[unique] = _only_used(body[index]), Declared(text=text)
@@ -63,10 +65,12 @@ def _only_used(column: pd.Series) -> Any:
     if column.dtype != "category":
         return column.array
     codes, answers = column.array.codes, column.cat.categories
-    used = np.zeros(len(answers) + 1, bool)
-    used[codes] = True
-    places = np.append(np.cumsum(used[:-1]) - 1, -1).astype(codes.dtype)
-    return pd.Categorical.from_codes(places[codes], answers[used[:-1]], validate=False)
+    used = code_counts(codes, len(answers)) > 0
+    if (~used).sum() > 16:
+        return column.cat.remove_unused_categories().array
+    for unused in np.flatnonzero(~used)[::-1].tolist():
+        codes = codes - (codes > unused)
+    return pd.Categorical.from_codes(codes, answers[used], validate=False)
 
 
 def _first_heading_row(rows: list[list[str]]) -> int:
@@ -86,7 +90,12 @@ def _spans(upper: list[str], lower: list[str]) -> bool:
 
 
 def _heading_rows(name: str, rows: list[list[str]]) -> int:
-    body = [row for row in rows[4:] if any(row)] if len(rows) > 9 else rows[2:]
+    body = rows[4:] if len(rows) > 9 else rows[2:]
+    body = [
+        row
+        for row in body
+        if row != rows[0] and (row not in rows[:3] or any(map(NUMERIC.fullmatch, row)))
+    ]
     columns = [Counter(filter(None, column)) for column in zip(*body, strict=True)]
     numeric = [
         sum(n for cell, n in seen.items() if NUMERIC.fullmatch(cell)) > 0.8 * seen.total()
@@ -100,7 +109,9 @@ def _heading_rows(name: str, rows: list[list[str]]) -> int:
         """The share of a row's cells that are unlike the answers below them."""
         cells = [(row[i], columns[i]) for i in telling if row[i]]
         strange = [cell not in seen and not NUMERIC.fullmatch(cell) for cell, seen in cells]
-        return sum(strange) / len(strange) if len(strange) >= 2 else np.nan
+        # One cell is enough for a row of units, which leaves the id and all else empty.
+        enough = len(strange) >= 2 or (len(strange) == sum(map(bool, row)) == 1 and not row[0])
+        return sum(strange) / len(strange) if enough else np.nan
 
     def completes(upper: list[str], row: list[str]) -> bool:
         """Whether it names the columns that the row above leaves blank, and skips the id."""
@@ -132,9 +143,13 @@ def _headings(rows: list[list[str]]) -> list[tuple[str, str]]:
         return [(heading, "") for heading in rows[0]]
     upper, lower = rows[:2]
     used = [a for a, b in zip(upper, lower, strict=True) if a or b]
-    if all(used) and len(set(used)) == len(used) and all(map(bool, lower[: len(used)])):
-        names, texts = sorted((upper, lower), key=lambda row: len("".join(row)))
-        return list(zip(names, texts, strict=True))
+    if all(used) and len(set(used)) == len(used):
+        texts = ["" if is_one(text, "plain_part") else text for text in lower]
+        if sum(map(bool, texts)) < 0.8 * len(used):  # units or hints, not wordings
+            return [(heading, "") for heading in upper]
+        codes_below = all(texts[: len(used)]) and len("".join(texts)) < len("".join(upper))
+        codes_below &= len(set(texts) - {""}) == len(used)
+        return list(zip(*((texts, upper) if codes_below else (upper, texts)), strict=True))
     headings, stem = [], ""
     parts = Counter(lower)
     for above, part in zip(upper, lower, strict=True):
@@ -147,9 +162,9 @@ def _headings(rows: list[list[str]]) -> list[tuple[str, str]]:
     return headings
 
 
-def _repeated_headings(cells: pd.DataFrame, start: int, end: int) -> Mask:
+def _repeated_headings(cells: pd.DataFrame, rows: list[int]) -> Mask:
     repeated = np.zeros(len(cells), bool)
-    for row in range(start, end):
+    for row in rows:
         heading = cells.iloc[row].dropna()[:4]
         same = [(cells[index] == text).to_numpy() for index, text in heading.items()]
         repeated |= np.logical_and.reduce(same)

@@ -9,7 +9,7 @@ import pandas as pd
 from ..spelling import unused_name
 from ..variables import distinct_answers
 from ..wording.vocabulary import is_one, means_no_answer, plain
-from .cells import Declared, Sheet
+from .cells import Declared, Sheet, code_counts
 from .headings import name_stem, split_headings
 from .kinds import is_system
 from .layout import JOIN
@@ -56,7 +56,7 @@ def _marks(column: pd.Series, declared: Declared, part: str) -> list[int] | None
     """What each distinct answer says about the column's option; None if it is not a tick box."""
     if column.dtype != "category" or len(column.cat.categories) > 8:
         return None
-    used = np.bincount(column.cat.codes + 1, minlength=len(column.cat.categories) + 1)[1:]
+    used = code_counts(column.array.codes, len(column.cat.categories))
     marks = []
     for answer, count in zip(distinct_answers(column)[1], used, strict=True):
         word = declared.labels.get(answer, answer)

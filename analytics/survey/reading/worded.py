@@ -44,7 +44,8 @@ def _own_scale(column: Column) -> Scale | None:
     others = [point for point in column.points if point.word not in words]
     if any(point.code is not None for point in column.points) and others:
         return None  # the codes give the order
-    if sum(point.count for point in others) > 0.25 * column.answered or len(others) >= len(words):
+    share = sum(point.count for point in others) / max(column.answered, 1)
+    if len(others) >= len(words) or share > (0.6 if len(words) >= 3 + len(others) else 0.25):
         return None
     return worded_scale(words)
 

@@ -35,7 +35,12 @@ def entries(listed: str) -> frozenset[str]:
 
 def is_one(text: str, topic: str) -> bool:
     """Whether the whole text is one of a topic's words."""
-    return plain(text) in entries(table("words")["whole"][topic])
+    return plain(text).replace(" ", "") in _unspaced(topic)
+
+
+@cache
+def _unspaced(topic: str) -> frozenset[str]:
+    return frozenset(entry.replace(" ", "") for entry in entries(table("words")["whole"][topic]))
 
 
 def means_no_answer(answer: str) -> bool:

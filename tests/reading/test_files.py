@@ -1,0 +1,190 @@
+"""Files as people save them read like a clean one; files that cannot be read say why."""
+
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pyreadstat
+import pytest
+import xlsxwriter
+import xlwt
+
+from analytics import SurveyError, read_survey
+from analytics.survey import Limits
+from analytics.survey.overview import overview
+
+SCALE = ["Very poor", "Poor", "Fair", "Good", "Very good"]
+
+
+def riders(rows=90):
+    random = np.random.default_rng(3)
+    mood = random.normal(size=rows)
+    frame = pd.DataFrame(
+        {"id": range(1, rows + 1), "line": random.choice(["Côte", "Süd", "99"], rows)}
+    )
+    frame["wait_minutes"] = random.integers(0, 40, rows) / 2
+    for name in ("seats", "staff", "signs", "overall"):
+        frame[name] = np.take(SCALE, np.digitize(mood + random.normal(size=rows), [-2, -1, 0, 1]))
+    return frame
+
+
+def reading(path, **options):
+    survey = read_survey(path, **options)
+    report = overview(survey)
+    parts = ("name", "kind", "role", "levels", "counts", "missing")
+    return (
+        [report[key] for key in ("respondents", "outcome", "to_confirm")],
+        [[question[part] for part in parts] for question in report["questions"]],
+        survey.variable("wait_minutes").values.tolist(),
+    )
+
+
+def lines(frame, **options):
+    return frame.to_csv(index=False, **options).splitlines()
+
+
+def untidy(frame):
+    messy = frame.copy()
+    messy.loc[::7, "staff"] = messy.staff.str.upper() + " "
+    messy.loc[::5, "line"] = messy.line.str.normalize("NFD")
+    messy.loc[::9, "seats"] = messy.seats.str.replace(" ", "\xa0")
+    return lines(messy)
+
+
+SAVED_AS = {
+    "semicolons and decimal commas": lambda f: lines(f, sep=";", decimal=","),
+    "quoted decimal commas": lambda f: lines(f, decimal=","),
+    "tabs": lambda f: lines(f, sep="\t"),
+    "a separator hint": lambda f: ["sep=|", *lines(f, sep="|")],
+    "titles": lambda f: ["Rider survey", "Exported,1 May", "", *lines(f)],
+    "empty rows": lambda f: [row for line in lines(f) for row in (line, ",,,,,,")],
+    "repeated headings": lambda f: lines(f[:40]) + lines(f[40:]),
+    "a row of units": lambda f: [lines(f)[0], ",,min,,,,", *lines(f)[1:]],
+    "totals": lambda f: [*lines(f), f"Total,,{f.wait_minutes.sum()},,,,", "", "Source: our survey"],
+    "an unlabelled sum": lambda f: [*lines(f), f",,{f.wait_minutes.sum()},,,,"],
+    "stray case, spaces and Unicode forms": untidy,
+}
+
+
+@pytest.mark.parametrize("rows", [90, 700], ids=["short", "read in bulk"])
+@pytest.mark.parametrize("how", SAVED_AS)
+def test_text_as_people_save_it_reads_like_a_clean_file(tmp_path, how, rows):
+    (tmp_path / "clean.csv").write_text("\n".join(lines(riders(rows))), "utf-8")
+    (tmp_path / "saved.csv").write_text(
+        "\r\n".join(SAVED_AS[how](riders(rows))), "utf-8", newline=""
+    )
+    assert reading(tmp_path / "saved.csv") == reading(tmp_path / "clean.csv")
+
+
+def write_xls(frame, path):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("Answers")
+    for r, row in enumerate([list(frame), *frame.to_numpy().tolist()]):
+        for c, cell in enumerate(row):
+            sheet.write(r, c, cell)
+    book.save(path)
+
+
+WRITERS = {
+    "utf-16.txt": lambda f, p: f.to_csv(p, index=False, sep="\t", encoding="utf-16"),
+    "windows.csv": lambda f, p: f.to_csv(p, index=False, encoding="cp1252"),
+    "a.xlsx": lambda f, p: f.to_excel(p, index=False, startrow=2, startcol=1),
+    "a.ods": lambda f, p: f.to_excel(p, index=False, engine="odf"),
+    "a.xls": write_xls,
+    "a.parquet": lambda f, p: f.to_parquet(p),
+    "a.sav": pyreadstat.write_sav,
+    "a.dta": pyreadstat.write_dta,
+}
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_every_format_reads_alike_and_names_a_cut_off_copy(tmp_path, name):
+    riders().to_csv(tmp_path / "clean.csv", index=False)
+    WRITERS[name](riders(), tmp_path / name)
+    assert reading(tmp_path / name) == reading(tmp_path / "clean.csv")
+    whole = (tmp_path / name).read_bytes()
+    (tmp_path / name).write_bytes(whole[: len(whole) * 2 // 3 // 2 * 2])
+    with pytest.raises(SurveyError, match=f"{name} is cut off"):
+        read_survey(tmp_path / name)
+
+
+def test_the_sheet_and_the_encoding_can_be_chosen(tmp_path):
+    with pd.ExcelWriter(tmp_path / "two.xlsx") as book:
+        pd.DataFrame({"About": ["Simulated riders"]}).to_excel(book, sheet_name="Notes")
+        riders().to_excel(book, sheet_name="Spring", index=False)
+        riders(40).to_excel(book, sheet_name="Autumn", index=False)
+    assert len(read_survey(tmp_path / "two.xlsx")) == 90
+    assert len(read_survey(tmp_path / "two.xlsx", sheet="Autumn")) == 40
+    with pytest.raises(SurveyError, match=r"no sheet “Winter”.*Spring"):
+        read_survey(tmp_path / "two.xlsx", sheet="Winter")
+    riders().replace("Süd", "Łódź").to_csv(tmp_path / "a.csv", index=False, encoding="cp1250")
+    assert (
+        "Łódź" in read_survey(tmp_path / "a.csv", encoding="windows-1250").codebook["line"].labels
+    )
+    with pytest.raises(SurveyError, match="not utf-8"):
+        read_survey(tmp_path / "a.csv", encoding="utf-8")
+
+
+CLEAN = "\n".join(lines(riders())).encode()
+LOCKED = b"\xd0\xcf\x11\xe0" + bytes(600) + "EncryptedPackage".encode("utf-16-le")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.csv", b"", "is empty"),
+        ("a.csv", b",,\n,,\n", "is empty"),
+        ("a.csv", b"id,overall\n", "headings but no answers"),
+        ("a.csv", CLEAN.partition(b"\n")[2], "starts with answers"),
+        ("a.csv", CLEAN + b'\n91,"S', "cut off"),
+        ("a.csv", CLEAN.replace(b"\n9,", b'\n9,"'), "line 10 .* never closed"),
+        ("a.csv", CLEAN.replace(b"\n9,", b"\n9,North, "), "Row 10 .* 8 cells"),
+        ("a.xlsx", LOCKED, "password"),
+        ("a.xlsx", CLEAN, "rename it to end in .csv"),
+        ("a.csv", b"PK\3\4...", "really an Excel"),
+        ("a.csv", b"%PDF-1.7", "really a PDF"),
+        ("a.xls", b"<html><table>", "really a web page"),
+        ("a.csv", bytes(range(256)) * 9, "not text"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_an_unreadable_file_gets_its_own_message(tmp_path, name, content, cause):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(SurveyError, match=cause):
+        read_survey(tmp_path / name)
+
+
+@pytest.mark.parametrize("name", ["windows.csv", "a.xlsx", "a.ods", "a.parquet", "a.sav"])
+@pytest.mark.parametrize(
+    ("limit", "unit"),
+    [({"rows": 50}, "50 rows"), ({"columns": 6}, "6 columns"), ({"megabytes": 0.001}, "MB")],
+)
+def test_a_file_past_a_limit_is_refused(tmp_path, name, limit, unit):
+    WRITERS[name](riders(), tmp_path / name)
+    with pytest.raises(SurveyError, match=f"past the limit of .*{unit}"):
+        read_survey(tmp_path / name, limits=Limits(**limit))
+    assert len(read_survey(tmp_path / name, limits=Limits(rows=90, columns=8))) == 90
+
+
+def test_a_small_workbook_that_unpacks_to_gigabytes_is_refused(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "far.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write(0, 0, "id")
+        sheet.write(1_000_000, 4000, 1)
+    with pytest.raises(SurveyError, match="MB unpacked"):
+        read_survey(tmp_path / "far.xlsx")
+
+    WRITERS["a.ods"](riders(3), tmp_path / "a.ods")
+    with (
+        zipfile.ZipFile(tmp_path / "a.ods") as small,
+        zipfile.ZipFile(tmp_path / "b.ods", "w") as large,
+    ):
+        repeated = (
+            b'<table:table-row table:number-rows-repeated="1000000">'
+            b'<table:table-cell table:number-columns-repeated="4000" office:value-type="float" '
+            b'office:value="1"/></table:table-row></table:table>'
+        )
+        for part in small.namelist():
+            large.writestr(part, small.read(part).replace(b"</table:table>", repeated))
+    with pytest.raises(SurveyError, match="MB unpacked"):
+        read_survey(tmp_path / "b.ods")
