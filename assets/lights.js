@@ -70,6 +70,8 @@
 
   function want(shares) {
     wanted = shares;
+    const overall = board().querySelector(".lights-overall");
+    overall.style.minHeight ||= `${overall.offsetHeight}px`; // a shorter sentence must not move the sliders
     board().querySelector("#lights-interval .note")?.setAttribute("hidden", "");
     clearTimeout(settling);
     ask();

@@ -7,7 +7,16 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from analytics.networks.lights import Board, Goal, Lights, Measure, Plan, Scenario, read_lights
+from analytics.networks.lights import (
+    Board,
+    Goal,
+    Light,
+    Lights,
+    Measure,
+    Plan,
+    Scenario,
+    read_lights,
+)
 from analytics.networks.lights.questions import goal_amount, goal_levers
 
 from .. import figures, words
@@ -30,17 +39,19 @@ def scenarios_table(board: Board, settings: Lights, scenarios: Sequence[Scenario
         if (id in moved or board.network[id].parents) and not board.too_few(id)
     ]
     data = pd.DataFrame({"label": [board.network[id].name for id in ids]})
-    data["today"] = [f"{words.percent(today[id].share)} {light_word(today[id])}" for id in ids]
+    data["today"] = [_cell(today[id]) for id in ids]
     columns: dict[str, Column] = {"label": "Rating", "today": "Today"}
     for number, scenario in enumerate(scenarios):
         shares = scenario.shares_on(board)
-        cells = []
-        for light in (today[id].at(shares[id]) for id in ids):
-            change = signed_points(light.share - light.before)
-            shown = f"{words.percent(light.share)} {light_word(light)}"
-            cells.append(shown if change == "0.0" else f"{shown} ({change})")
-        data[f"scenario {number}"], columns[f"scenario {number}"] = cells, scenario.name
+        data[f"scenario {number}"] = [_cell(today[id].at(shares[id])) for id in ids]
+        columns[f"scenario {number}"] = scenario.name + " (a profile)" * bool(scenario.hard)
     return Table("Scenarios", data, columns)
+
+
+def _cell(light: Light) -> str:
+    shown = f"{words.percent(light.share)}\N{NO-BREAK SPACE}{light_word(light)}"
+    change = signed_points(light.share - light.before)
+    return shown if change == signed_points(0) else f"{shown} ({change})"
 
 
 def scenarios_sentence(board: Board, measure: Measure, scenarios: Sequence[Scenario]) -> str:

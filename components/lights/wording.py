@@ -16,6 +16,8 @@ from ..tables import Column, Table
 
 Readings = Mapping[str, Light]
 
+LONGEST_LIVE_LABEL = 40
+"""A longer one would make the sentence wrap, and push the slider from under the hand."""
 ASSUMPTION = (
     "A what-if assumes that the ratings cause the overall result and that nothing else changes. "
     "A survey shows only that they go together."
@@ -36,7 +38,7 @@ def light_word(light: Light, *, before: bool = False) -> str:
 
 
 def quoted(node: Node) -> str:
-    return f"“{words.shortened(node.name, 50)}”"
+    return f"“{node.name}”"
 
 
 def signed_points(difference: float) -> str:
@@ -76,8 +78,8 @@ def lights_sentence(board: Board, lights: Readings) -> str:
 def what_if_sentence(board: Board, lights: Readings, shifts: Shifts) -> str:
     top, first = lights[board.objective.id], lights[next(iter(shifts))]
     cause = f"{quoted(first.node)} {signed_points(first.share - first.before)} points"
-    if len(shifts) > 1:
-        cause = f"{len(shifts)} items changed"
+    if len(shifts) > 1 or len(first.node.name) > LONGEST_LIVE_LABEL:
+        cause = f"{words.plural(len(shifts), 'item')} changed"
     change, state = top.share - top.before, state_word(top.node, top.state)
     if abs(change) < 1e-12:
         return f"With {cause}, the share {state} overall stays as it is: no effect is found."

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -22,7 +23,7 @@ from analytics.networks.lights import (
 from analytics.networks.lights.readings import outline
 from analytics.networks.lights.waves import new_scenario
 from analytics.ordinal.priorities import priorities
-from analytics.survey import Condition, Sample, Selection
+from analytics.survey import Condition, Level, Question, Sample, Selection, Survey
 from analytics.survey.describe import item_satisfaction, satisfied_share
 from tests.lights.surveys import CUTS, EFFECTS, rated, ratings
 from tests.support import shared
@@ -208,3 +209,20 @@ def test_a_slider_moves_smoothly_in_a_small_sample():
     board = riders_board(rated(60, 3))
     steps = np.diff([board.what_if({"q0": q}) for q in np.arange(0.5, 0.6, 0.01)])
     assert steps.min() > 0.8 * steps.max() > 0
+
+
+def test_a_scenario_from_before_there_were_waves_finds_its_own():
+    samples = [rated(riders, riders) for riders in (200, 300, 400)]
+    board = riders_board(samples[1])
+    scenario = new_scenario(board, "Plan", board.shifts({"q0": 0.8}))
+    answers = pd.concat(
+        [
+            sample.survey.answers.assign(year=year)
+            for sample, year in zip(samples, "abc", strict=True)
+        ]
+    )
+    years = tuple(Level(label=year, answers=(year,)) for year in "abc")
+    wave = Question(name="year", label="Year", kind="ordinal", levels=years)
+    codebook = samples[1].codebook.with_questions(wave).replace(wave="year")
+    later = Sample(Survey(answers, codebook), samples[1].selection)
+    assert follow_up(riders_board(later), scenario)[0] == "c"

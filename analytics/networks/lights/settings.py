@@ -22,6 +22,8 @@ class Scenario(Frozen):
     note: str = ""
     selection: Selection | None = None
     """The riders it was made for, with the latest wave that it knew."""
+    base: int = 0
+    """Its number of respondents, by which its wave is known if the survey had none then."""
     expected: tuple[float, ...] = ()
     """The objective's distribution as predicted then, to hold against the next wave."""
 
@@ -34,13 +36,12 @@ class Scenario(Frozen):
         }
 
     def shares_on(self, board: Board) -> dict[str, Floats]:
-        if not self.hard:
-            return board.shares(self.shifts_on(board))
-        evidence = {}
-        for name, state in self.hard.items():
-            node = board.network[name]
-            evidence[node.id] = np.eye(len(node.states))[node.state_index(state)]
-        return board.given(evidence)
+        evidence = {
+            node.id: np.eye(len(node.states))[node.states.index(self.hard[node.id])]
+            for node in board.network.nodes
+            if self.hard.get(node.id) in node.states
+        }
+        return board.given(evidence) if evidence else board.shares(self.shifts_on(board))
 
 
 class Cost(Frozen):

@@ -26,15 +26,20 @@ class WaveChange:
     the other nodes Holm's correction. A node with too few answers in either wave has no row."""
 
 
-def usable_waves(sample: Sample, top: Node) -> list[str]:
-    """The waves with enough answers to the objective, or enough riders if it has no column."""
+def usable_waves(sample: Sample, top: Node) -> dict[str, int]:
+    """The waves that have enough respondents, with their number."""
     if sample.codebook.wave is None:
-        return []
+        return {}
     pooled = sample.replace(wave=None)
-    people = np.ones(len(pooled)) if pooled.weights.sampling else pooled.weights.values
     waves = pooled.variable(sample.codebook.wave)
-    counts = waves.counts(people * (state_codes(pooled, top) >= 0) if top.column else people)
-    return [w for w, n in zip(waves.question.labels, counts, strict=True) if n >= MINIMUM_BASE]
+    counts = zip(waves.question.labels, waves.counts(_people(pooled, top)), strict=True)
+    return {wave: round(count) for wave, count in counts if count >= MINIMUM_BASE}
+
+
+def _people(sample: Sample, top: Node) -> Floats:
+    """How many each row counts for: none if the objective has a column that it left empty."""
+    people = np.ones(len(sample)) if sample.weights.sampling else sample.weights.values
+    return people * (state_codes(sample, top) >= 0) if top.column else people
 
 
 @analysis(effort=1)
@@ -43,7 +48,7 @@ def wave_change(
 ) -> WaveChange | None:
     """The chosen wave, or else the latest, less the one before it."""
     board = board_of(sample, network)
-    waves = usable_waves(sample, board.objective)
+    waves = list(usable_waves(sample, board.objective))
     later = sample.selection.wave or next(reversed(waves), None)
     if sample.codebook.wave is None or later is None or later not in waves[1:]:
         return None
@@ -129,6 +134,7 @@ def new_scenario(board: Board, name: str, shifts: Shifts) -> Scenario:
         network=board.network.id,
         shifts={id: tuple(row.tolist()) for id, row in shifts.items()},
         selection=selection,
+        base=round(_people(sample, board.objective).sum()) if sample else 0,
         expected=tuple(board.shares(shifts)[board.objective.id].tolist()),
     )
 
@@ -142,11 +148,9 @@ def follow_up(
     if board.sample is None or made is None or made.outcome != board.sample.selection.outcome:
         return None
     sample = board.sample.replace(**dict(made))
-    waves = usable_waves(sample, top)
-    if not waves:
-        return None
-    # A scenario made before the survey had waves starts from the first of them.
-    start = made.wave or waves[0]
+    bases = usable_waves(sample, top)
+    waves = list(bases)
+    start = made.wave or next((wave for wave in waves if bases[wave] == scenario.base), "")
     if start not in waves[:-1]:
         return None
     wave = waves[waves.index(start) + 1]
