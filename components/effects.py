@@ -11,7 +11,7 @@ from analytics.ordinal.profiles import ProfileComparison
 from analytics.results import MINIMUM_BASE, Z95, holm
 
 from . import figures, words
-from .groups import SUPERIORITY_COLUMNS, superiority_sentence
+from .groups import SUPERIORITY_COLUMNS, column_label, superiority_sentence
 from .tables import Column, Table
 from .theme import INK, SERIES
 
@@ -150,8 +150,7 @@ def by_profile_chart(effects: pd.DataFrame, category: str) -> go.Figure:
         )
         for name, rows in table.groupby("series", sort=False)
     ]
-    width = max(14, 130 // len(groups))
-    ticks = ["<br>".join(figures.label(part, width) for part in g.split(" · ")) for g in groups]
+    ticks = [column_label(group, groups) for group in groups]
     across = {"tickvals": list(range(len(groups))), "ticktext": ticks, "showgrid": False}
     layout = {"xaxis": across, "yaxis": {"title": "Points"}, "height": 400, "showlegend": grouped}
     return go.Figure(bars, layout)

@@ -1,5 +1,7 @@
 """Groups of riders as sentences, charts and tables."""
 
+from collections.abc import Sized
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -93,7 +95,8 @@ def basis_sentence(comparison: GroupComparison) -> str:
     compared = "Latent satisfaction is" if comparison.basis == "latent" else "Predicted ratings are"
     held = [f"“{label}”" for label in comparison.held_equal]
     held = [*held[:4], f"{len(held) - 4} more"] if len(held) > 5 else held
-    return f"{compared} compared" + (f", holding equal {words.listing(held)}." if held else ".")
+    equal = f", holding equal {words.listing(held)}" if held else ""
+    return f"{compared} compared{equal}."
 
 
 def shown_groups(groups: pd.DataFrame) -> np.ndarray:
@@ -143,11 +146,17 @@ def superiority_heatmap(comparison: GroupComparison) -> go.Figure:
         ygap=2,
     )
     rows = [f"{group + 1}. {names[group]}" if numbered else names[group] for group in shown]
-    columns = [str(group + 1) if numbered else figures.label(names[group], 16) for group in shown]
+    columns = [str(group + 1) if numbered else column_label(names[group], shown) for group in shown]
     across = {"tickvals": list(places), "ticktext": columns, "side": "top", "tickangle": 0}
     layout = figures.rows_layout(rows, 24 if len(shown) > 16 else 42, 70)
     plain = {"showgrid": False, "zeroline": False, "ticks": ""}
     return go.Figure(heatmap, layout | {"xaxis": across | plain, "yaxis": layout["yaxis"] | plain})
+
+
+def column_label(name: str, columns: Sized) -> str:
+    """A group's name for one of some columns, each attribute on a new line."""
+    width = max(14, 120 // len(columns))
+    return "<br>".join(figures.label(part, width) for part in name.split(" · "))
 
 
 def pair_sentence(comparison: GroupComparison, first: int, second: int) -> str:

@@ -52,7 +52,7 @@ def simulate_naples(riders: int = 311, seed: int = 5) -> Survey:
             role="outcome",
             levels=levels["overall"],
         ),
-        Question(name="income", label="Income (1 to 10)", kind="number", role="attribute"),
+        Question(name="income", label="Income", kind="number", role="attribute"),
         *(
             Question(name=name, label=label, kind="nominal", role="attribute", levels=levels[name])
             for name, label in (("alternative", "Choice"), ("transport", "Usual transport"))
