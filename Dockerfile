@@ -13,4 +13,4 @@ ENV RIDELENS_HOME=/data RIDELENS_LOCAL=false RIDELENS_LOG_LEVEL=INFO
 VOLUME /data
 EXPOSE 8050
 HEALTHCHECK --start-period=30s CMD ["python", "-c", "import urllib.request as r; r.urlopen('http://127.0.0.1:8050/health', timeout=10)"]
-CMD ["gunicorn", "--bind", "0.0.0.0:8050", "--workers", "2", "--threads", "16", "--timeout", "120", "--no-control-socket", "ridelens.wsgi:server"]
+CMD ["gunicorn", "--bind", "0.0.0.0:8050", "--workers", "2", "--threads", "16", "--timeout", "120", "--limit-request-line", "0", "--limit-request-field_size", "65536", "--no-control-socket", "ridelens.wsgi:server"]

@@ -33,7 +33,7 @@ from workspace.identity import owner_id
 from workspace.projects import list_projects, open_example
 from workspace.view import View, current_view, filter_text
 
-from ._frame import PAGES, action, notify, problem, refresh
+from ._frame import PAGES, action, link, notify, problem, refresh
 
 MOST_FILTER_LEVELS = 250
 NO_RESPONDENTS = (
@@ -94,6 +94,8 @@ def show_page(pathname: str, query: str) -> tuple[Any, Any, dict[str, Any]]:
     ]
     heading = [html.H1(title), html.P(current.purpose if current else "")]
     body = [html.Div(heading, className="page-heading"), dcc.Store("view", data=kept)]
+    if view and view.codebook.doubts and current and current.path not in ("/", "/questions"):
+        body.append(_still_to_confirm(view))
     # The key makes React start the page afresh rather than reuse the last one's controls.
     shown = html.Div([*body, html.Div(content, className="page-body")], key=pathname + query)
     header = (
@@ -102,6 +104,14 @@ def show_page(pathname: str, query: str) -> tuple[Any, Any, dict[str, Any]]:
         else None
     )
     return shown, navigation(links), header or no_update
+
+
+def _still_to_confirm(view: View) -> Any:
+    count = len(view.codebook.doubts)
+    things = "One thing is" if count == 1 else f"{count} things are"
+    way = None if view.shared else link(view, "/questions", "Confirm on the Questions page")
+    message = f"{things} still to confirm. Results leave those questions out until then. "
+    return blocks.notice(message, way, severity="warning")
 
 
 def _fallback() -> View | None:

@@ -100,7 +100,7 @@ class Project:
         stored = _write_answers(self, survey)
         try:
             self.documents.save(SURVEY, stored, revision)
-        except SurveyError:
+        except (StaleWriteError, NoSuchProjectError):
             self.file(stored.answers).unlink(missing_ok=True)
             raise
 
@@ -122,18 +122,17 @@ def new_project(
     """A project to put files in, and its documents to fill. It exists once the block succeeds."""
     now, bodies = time.time(), dict[str, str]()
     project = Project(new_id(), owner_id, _tidy_name(name) or "Survey", example, now, now)
+    row = {column.name: getattr(project, column.name) for column in projects.c}
+    first = {"project_id": project.id, "revision": 1, "undo_to": 0}
     try:
         yield project, bodies
+        with engine().begin() as connection:
+            connection.execute(projects.insert(), row)
+            rows = [first | {"name": name, "body": body} for name, body in bodies.items()]
+            connection.execute(documents.insert(), rows)
     except BaseException:
         shutil.rmtree(project.folder, ignore_errors=True)
         raise
-    first = {"project_id": project.id, "revision": 1, "undo_to": 0}
-    with engine().begin() as connection:
-        connection.execute(
-            projects.insert(), {c.name: getattr(project, c.name) for c in projects.c}
-        )
-        rows = [first | {"name": name, "body": body} for name, body in bodies.items()]
-        connection.execute(documents.insert(), rows)
 
 
 def create_project(

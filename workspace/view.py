@@ -54,7 +54,8 @@ class View:
             raise SurveyError(
                 "The filter in this link is damaged. Open the project again."
             ) from None
-        return Selection.default_for(self.codebook).replace(filters=tuple(filters), **chosen)
+        chosen |= {"filters": tuple(filters), "confirmed_only": bool(self.codebook.doubts)}
+        return Selection.default_for(self.codebook).replace(**chosen)
 
     @cached_property
     def sample(self) -> Sample:

@@ -43,7 +43,11 @@ def show_projects(view: View) -> list[Component]:
 def _row(project: Project, view: View) -> Component:
     respondents, links = project.respondents(), len(sharing.list_shares(project))
     facts = [
-        "Damaged" if respondents is None else f"{respondents:,} respondents",
+        "Damaged"
+        if respondents is None
+        else f"{respondents:,} respondents"
+        if respondents
+        else "No respondents",
         "example" if project.example else "",
         f"changed {_day(project.updated)}",
         "shared by link" if links else "",
