@@ -70,7 +70,7 @@ NOTES = {
 }
 
 
-SHIFTS = {
+SHIFTS: dict[str, dict[str, tuple[float, ...]]] = {
     "1. More frequent trains": {"Frequency": (0.74, 0.23, 0.03)},
     "2. Higher fares": {"Affordability": (0.07, 0.13, 0.8)},
     "3. Better suburban stations": {"StationSub": (0.8, 0.16, 0.04)},

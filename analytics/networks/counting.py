@@ -26,7 +26,9 @@ def cells_of(columns: Sequence[Codes], shape: Sequence[int]) -> Codes:
 
 def cross_counts(cells: Codes, shape: Sequence[int], weights: Floats | None) -> Floats:
     """The weighted counts of a table, with a row for each combination of parents."""
-    return np.bincount(cells, weights, math.prod(shape) + 1)[:-1].reshape(-1, shape[-1]) * 1.0
+    return (
+        np.bincount(cells, weights, math.prod(shape) + 1)[:-1].reshape(-1, shape[-1]).astype(float)
+    )
 
 
 def main_effects(counts: Floats, parents: Sequence[Node]) -> tuple[Floats, list[Floats]]:
@@ -90,7 +92,7 @@ def calibrated_cuts(node: Node, joint: Floats, observed: Floats) -> Floats:
 def _steps(parents: Sequence[Node]) -> Floats:
     """For each row of a table: whether each parent has reached each state after its first."""
     sizes = [len(parent.states) for parent in parents]
-    states = np.indices(sizes).reshape(len(sizes), -1)
-    return (
-        np.hstack([x[:, None] >= np.arange(1, k) for x, k in zip(states, sizes, strict=True)]) * 1.0
+    states = np.indices(sizes).reshape(len(sizes), -1, 1)
+    return np.hstack(
+        [x >= np.arange(1, k) for x, k in zip(states, sizes, strict=True)], dtype=float
     )

@@ -82,9 +82,7 @@ class Fitter:
         learnt = [node for node in self.network.order if is_learnt(node)]
         for node in learnt:
             if node.is_item:
-                answered = min(1.0, counts[node.id].sum() / (weights.sum() or 1))
-                usable = answered if node.usable is None else node.usable
-                nodes[node.id] = node.replace(rows=[shares(node.id).tolist()], usable=usable)
+                nodes[node.id] = _item(node, counts[node.id], weights.sum())
             elif node.kind == "weighted":
                 flat = self._flat(node, nodes)
                 found = flat.fit(weights, shares, tolerance)
@@ -135,6 +133,11 @@ class Fitter:
         return node.replace(rows=normalised(counts + modelled).tolist())
 
 
+def _item(node: Node, counts: Floats, everyone: float) -> Node:
+    usable = min(1.0, counts.sum() / everyone) if node.usable is None else node.usable
+    return node.replace(rows=[normalised(counts).tolist()], usable=usable)
+
+
 def _calibrated(model: Model, node: Node, observed: Floats) -> Node:
     """The node, adjusted until its marginal is the observed shares."""
     if node.kind == "ordinal":
@@ -173,10 +176,7 @@ def fit_network(sample: Sample, network: Network) -> NetworkFit:
             counts = state_counts(codes, sample.weights.values, len(node.states))
             observed[node.id] = normalised(counts)
             if node.is_item:
-                here = {"rows": [observed[node.id].tolist()]}
-                if node.usable is None:
-                    here["usable"] = min(1.0, counts.sum() / sample.weights.values.sum())
-                items.append(node.replace(**here))
+                items.append(_item(node, counts, sample.weights.values.sum()))
     for node in network.order:
         if node.column is None and node.parents and bases.keys() >= set(node.parents):
             bases[node.id] = max(bases[parent] for parent in node.parents)

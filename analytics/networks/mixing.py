@@ -7,7 +7,7 @@ along its path, can be learnt. A group's weight is the sum of its members'.
 import math
 from collections import defaultdict
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -16,8 +16,6 @@ from .answers import patterns
 from .network import Network, Node
 from .tables import is_mixture, maps_of, normalised, transfer_of, weights_of
 from .weights import Mixture, MixtureData, fit_mixture
-
-ROWS_FOR_A_START = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,17 +53,12 @@ class FlatNode:
     def fit(self, weights: Floats, shares: Callable[[str], Floats], tolerance: float) -> Mixture:
         """Later fits start from the first."""
         meanings = [np.vstack([matrix, shares(id) @ matrix]) for id, matrix in self.sources]
-        counts = np.bincount(self._numbers, weights)
+        counts = np.bincount(self._numbers, weights).astype(float)
         data = MixtureData(self._answers[1:], self._answers[0], counts, meanings, self._parents)
         start, free = self.first, self.node.source == "fitted"
         if not free:
             states = len(self.node.states)
             start = Mixture(weights_of(self.node), 0.8 * np.eye(states) + 0.2 / states)
-        if self.first is None and (stride := len(counts) // ROWS_FOR_A_START) > 2:
-            few = {
-                name: getattr(data, name)[..., ::stride] for name in ("codes", "child", "counts")
-            }
-            start = fit_mixture(replace(data, **few), start, fit_weights=free, tolerance=1e-3)
         found = fit_mixture(data, start, fit_weights=free, tolerance=tolerance)
         self.first = self.first or found
         return found

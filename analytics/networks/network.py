@@ -148,6 +148,11 @@ class Network(Frozen):
         return node.id, 0 if self.state is None else node.state_index(self.state)
 
     @property
+    def watched(self) -> int:
+        """The state to follow in other nodes: the best (0) or the worst (-1), as the objective."""
+        return 0 if self.target[1] == 0 else -1
+
+    @property
     def roots(self) -> tuple[Node, ...]:
         return tuple(node for node in self.nodes if node.is_root)
 

@@ -200,4 +200,4 @@ def _bars(
         "at_low": low,
         "at_high": high,
     }
-    return {name: array.ravel() for name, array in found.items()}
+    return {name: np.asarray(array).ravel() for name, array in found.items()}

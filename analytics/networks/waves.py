@@ -9,7 +9,7 @@ from ..results import Codes, Floats, SurveyError
 from ..survey import Sample, analysis
 from .answers import state_codes
 from .counting import cells_of, cross_counts
-from .fitting import fit_network
+from .fitting import NetworkFit, fit_network
 from .network import Network, Node
 from .tables import normalised, shift_kernel
 from .weights import calibrate
@@ -55,8 +55,9 @@ def explain_change(sample: Sample, network: Network, earlier: str, later: str) -
         if item.id in responses and item.id in before.observed and item.id in after.observed:
             old, new = before.observed[item.id], after.observed[item.id]
             moved = (shift_kernel(old, new) - np.eye(len(old))) * responses[item.id]
-            shown = 0 if state == 0 else -1
-            rows.append((item.id, item.name, old[shown], new[shown], moved.sum()))
+            rows.append(
+                (item.id, item.name, old[network.watched], new[network.watched], moved.sum())
+            )
     items = pd.DataFrame(rows, columns=["term", "label", "before", "after", "contribution"])
     shares = [fit.observed[id][state] if id in fit.observed else np.nan for fit in (before, after)]
     base = min(fit.bases.get(id, fit.sample.weights.base) for fit in (before, after))
@@ -81,7 +82,8 @@ def time_slices(
         )
     samples = {wave: sample.replace(wave=wave) for wave in waves}
     samples = samples if len(waves) > 1 else {"now": sample, "next": sample}
-    nodes, previous = list[Node](), None
+    nodes: list[Node] = []
+    previous: NetworkFit | None = None
     for number, (wave, here) in enumerate(samples.items(), 1):
         fit = fit_network(here, network)
         links = _same_people(previous.sample, here, panel) if previous and panel else None

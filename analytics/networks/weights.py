@@ -16,6 +16,8 @@ from .tables import normalised
 PRIOR = 0.5
 MOST_STEPS = 300
 BATCH = 8192
+ROUGH_ROWS = 15_000
+NEAR = 2e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,26 +65,33 @@ def fit_mixture(
     def penalised(likelihood: float, at: Floats) -> float:
         return likelihood + float(prior @ np.log(np.where(prior, at, 1)))
 
-    likelihood, gradient, curvature = passes.at(point)
-    converged = False
-    for _ in range(MOST_STEPS):
+    likelihood, gradient = passes.slope(point)
+    converged, distance, fine_steps = False, 1.0, 0
+    for number in range(MOST_STEPS):
+        # The curvature only steers: far out a rough one will do, and near the top an old one.
+        rough = distance > NEAR and number < 12
+        if rough or fine_steps % 10 == 0 or distance > NEAR:
+            outer = passes.curvature(point, rough)
+        fine_steps += not rough
         inverse = 1 / np.where(prior, point, 1)
         gradient += prior * inverse
         gradient -= sums.T @ (sums @ (gradient * point))  # less the constraints' multipliers
         scale = data.counts.sum() + 1
-        curvature += np.diag(prior * inverse**2 + 1e-7 * scale) + 1e4 * scale * sums.T @ sums
+        curvature = outer + np.diag(prior * inverse**2 + 1e-7 * scale)
+        curvature += 1e4 * scale * sums.T @ sums  # holds each sum at 1
         root = cholesky(curvature[np.ix_(free, free)])
         aim = root @ point[free] + solve_triangular(root, gradient[free], trans="T")
         step = np.zeros(len(point))
         step[free] = nnls(root, aim, maxiter=30 * len(point))[0] - point[free]
         step /= max(1, (-step * inverse * prior / PRIOR).max() / 0.9)  # T stays above zero
-        if converged := np.abs(step).max() < tolerance:
+        distance = np.abs(step).max()
+        if converged := distance < tolerance:
             point = _on_simplex(point + step, sums)
             break
         reached = penalised(likelihood, point)
         for length in 0.5 ** np.arange(30):
             trial = _on_simplex(point + length * step, sums)
-            likelihood, gradient, curvature = passes.at(trial)
+            likelihood, gradient = passes.slope(trial)
             if penalised(likelihood, trial) >= reached - 1e-13 * abs(reached):
                 break
         point = trial
@@ -104,36 +113,61 @@ def _on_simplex(point: Floats, sums: Floats) -> Floats:
 
 
 class _Passes:
-    """The rows in batches that share the child's state, so that each needs one column of T."""
+    """The rows as sparse one-hot batches that share the child's state, and so one column of T."""
 
     def __init__(self, data: MixtureData, states: int) -> None:
-        self.data, self.states = data, states
+        from scipy.sparse import csr_array
+
+        self.parents, self.states = data.parents, states
         self.meanings = np.concatenate(data.meanings)
-        sizes = np.array([len(meaning) for meaning in data.meanings])
+        sizes = np.array([len(meaning) for meaning in data.meanings], np.int32)
         self.columns = np.repeat(np.arange(len(sizes)), sizes)
-        starts = (np.cumsum(sizes) - sizes).astype(np.int16)[:, None]
-        self.batches = []
+        starts = np.cumsum(sizes, dtype=np.int32) - sizes
+        ones = np.ones(min(BATCH, len(data.child)) * len(sizes))
+
+        self.batches, self.rows = [], len(data.child)
         for state in range(states):
             rows = np.flatnonzero((data.child == state) & (data.counts > 0))
             for part in (rows[first : first + BATCH] for first in range(0, len(rows), BATCH)):
-                codes = data.codes[:, part]
-                places = starts + codes + (codes < 0) * sizes.astype(np.int16)[:, None]
-                self.batches.append((state, places, data.counts[part]))
+                codes = np.ascontiguousarray(data.codes.take(part, axis=1).T)
+                cells = (starts + codes + (codes < 0) * sizes).ravel()
+                ends = np.arange(0, len(cells) + 1, len(sizes), dtype=np.int32)
+                matrix = csr_array((ones[: len(cells)], cells, ends), (len(part), sizes.sum()))
+                self.batches.append((state, matrix, matrix.T, data.counts[part]))
 
-    def at(self, point: Floats) -> tuple[float, Floats, Floats]:
-        """The log-likelihood, its gradient, and the sum of its scores' outer products."""
-        parents, states = len(self.data.parents), self.states
-        weights, columns = point[:parents], point[parents:].reshape(states, states)
-        weighted = self.meanings.T * (weights @ self.data.parents)[self.columns]
-        likelihood, gradient, curvature = 0.0, np.zeros(len(point)), np.zeros((len(point),) * 2)
-        for state, narrow, counts in self.batches:
-            places = narrow.astype(np.intp)
-            by_parent = self.data.parents @ (self.meanings @ columns[state]).take(places)
-            mixed = [row.take(places).sum(axis=0) for row in weighted]
-            chance = np.maximum(weights @ by_parent, 1e-100)
-            scores = np.vstack([by_parent, *mixed]) / chance
-            moved = np.append(np.arange(parents), parents + state * states + np.arange(states))
+    def slope(self, point: Floats) -> tuple[float, Floats]:
+        """The log-likelihood and its gradient."""
+        columns, weighted = self._parts(point)
+        chances, pull = columns @ weighted, np.zeros((self.states, len(self.columns)))
+        likelihood = 0.0
+        for state, matrix, transposed, counts in self.batches:
+            chance = np.maximum(matrix @ chances[state], 1e-100)
             likelihood += float(counts @ np.log(chance))
-            gradient[moved] += scores @ counts
-            curvature[np.ix_(moved, moved)] += (scores * counts) @ scores.T
-        return likelihood, gradient, curvature
+            pull[state] += transposed @ (counts / chance)
+        by_column = np.bincount(self.columns, (pull * (columns @ self.meanings.T)).sum(axis=0))
+        return likelihood, np.append(self.parents @ by_column, pull @ weighted.T)
+
+    def curvature(self, point: Floats, rough: bool) -> Floats:
+        """The sum of the scores' outer products. A ``rough`` one takes a sample of the rows."""
+        (columns, weighted), parents = self._parts(point), len(self.parents)
+        found = np.zeros((len(point),) * 2)
+        few = slice(None, None, 1 + rough * self.rows // ROUGH_ROWS)
+        for state, matrix, _, counts in self.batches:
+            places = np.ascontiguousarray(matrix.indices.reshape(len(counts), -1)[few].T, np.intp)
+            counts = normalised(counts[few]) * counts.sum()
+            by_parent = self.parents @ (self.meanings @ columns[state]).take(places)
+            mixed = [row.take(places).sum(axis=0) for row in weighted]
+            scores = np.vstack([by_parent, *mixed]) / np.maximum(
+                point[:parents] @ by_parent, 1e-100
+            )
+            moved = np.append(
+                np.arange(parents), parents + state * self.states + np.arange(self.states)
+            )
+            found[np.ix_(moved, moved)] += (scores * counts) @ scores.T
+        return found
+
+    def _parts(self, point: Floats) -> tuple[Floats, Floats]:
+        """T's columns, and what each answer adds to the weighted sum."""
+        weights, columns = np.split(point, [len(self.parents)])
+        weighted = self.meanings.T * (weights @ self.parents)[self.columns]
+        return columns.reshape(self.states, -1), weighted

@@ -11,7 +11,7 @@ from analytics.networks.library import Review
 from analytics.networks.validation import CrossValidation
 
 from .. import words
-from ..tables import Table
+from ..tables import Column, Table
 from ..theme import MUTED
 from .leverage import with_names
 
@@ -28,7 +28,7 @@ def prediction_sentence(found: CrossValidation) -> str:
 
 
 def scores_table(found: CrossValidation) -> Table:
-    columns = {
+    columns: dict[str, Column] = {
         "model": "Model",
         "log_loss": ("Log loss", lambda value: words.number(value, 3)),
         "brier": ("Brier score", lambda value: words.number(value, 3)),
@@ -39,7 +39,9 @@ def scores_table(found: CrossValidation) -> Table:
 
 def confusion_table(network: Network, found: CrossValidation) -> Table:
     states = network[network.objective].states
-    columns = {f"state{n}": (f"Predicted {s}", words.percent) for n, s in enumerate(states)}
+    columns: dict[str, Column] = {
+        f"state{n}": (f"Predicted {s}", words.percent) for n, s in enumerate(states)
+    }
     data = pd.DataFrame(found.confusion, columns=list(columns)).assign(answer=states)
     return Table("Confusion matrix", data, {"answer": "Answered"} | columns)
 
@@ -85,7 +87,7 @@ def halves_sentence(network: Network, halves: pd.DataFrame) -> str:
 
 
 def halves_table(halves: pd.DataFrame) -> Table:
-    columns = {
+    columns: dict[str, Column] = {
         "label": "Node",
         "numbers": "Compared",
         "distance": ("Difference, points", words.points),
@@ -103,7 +105,7 @@ def collapse_sentence(checks: pd.DataFrame) -> str:
 
 
 def collapse_table(checks: pd.DataFrame) -> Table:
-    columns = {
+    columns: dict[str, Column] = {
         "label": "Node",
         "child": "Collapsed into",
         "change": ("Largest change, points", words.points),
@@ -119,12 +121,18 @@ def reversals_sentence(reversals: pd.DataFrame) -> str:
 
 
 def reversals_table(network: Network, reversals: pd.DataFrame) -> Table:
-    columns = {"parent": "Parent", "child": "Child", "fall": ("Largest fall, points", words.points)}
+    columns: dict[str, Column] = {
+        "parent": "Parent",
+        "child": "Child",
+        "fall": ("Largest fall, points", words.points),
+    }
     return Table("Monotonicity", with_names(network, reversals), columns)
 
 
 def reviews_table(reviews: Sequence[Review]) -> Table:
-    columns = {name: name.capitalize() for name in ("aspect", "verdict", "reviewer", "day", "note")}
+    columns: dict[str, Column] = {
+        name: name.capitalize() for name in ("aspect", "verdict", "reviewer", "day", "note")
+    }
     data = pd.DataFrame(
         [review.model_dump(mode="json") for review in reviews], columns=list(columns)
     )
@@ -144,7 +152,7 @@ def proposal_sentence(proposal: Proposal) -> str:
 def proposal_table(proposal: Proposal) -> Table:
     data = with_names(proposal.nodes, proposal.arcs)
     data["directed"] = ["Fixed" if fixed else "Could run either way" for fixed in data.directed]
-    columns = {
+    columns: dict[str, Column] = {
         "parent": "From",
         "child": "To",
         "frequency": ("Resamples", lambda share: words.percent(share, 0)),

@@ -29,7 +29,7 @@ class Drawing:
     strengths: Mapping[tuple[str, str], float] = field(default_factory=dict)
     """By (parent, child). The strongest arc is the widest."""
     before: Mapping[str, Floats] = field(default_factory=dict)
-    """Shown as a thin bar under each node's own, with the change in the ``watched`` state."""
+    """Shown as a thin bar under each node's own, with the change in the watched state."""
     heat: Mapping[str, float] = field(default_factory=dict)
     """The hottest node has the deepest tint."""
 
@@ -100,8 +100,7 @@ class Drawing:
             parts.append(_stack(shares, y, 14))
             if before is not None:
                 parts.append(_stack(before, y + 16, 4))
-                state = 0 if self.network.target[1] == 0 else -1
-                tag = words.points(shares[state] - before[state], sign=True)
+                tag = words.points((shares - before)[self.network.watched], sign=True)
         else:
             for number, (state, share) in enumerate(zip(node.states, shares, strict=True)):
                 parts.append(_box(PAD, y, (WIDTH - 2 * PAD) * share, 14, SERIES[5] + "80"))

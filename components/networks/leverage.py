@@ -12,7 +12,7 @@ from analytics.networks.waves import ExplainedChange
 from analytics.results import MINIMUM_BASE
 
 from .. import figures, words
-from ..tables import Table
+from ..tables import Column, Table
 from ..theme import BAD, GOOD, MUTED, SERIES
 from .results import signed, target_words
 
@@ -62,7 +62,9 @@ def effects_chart(names: list[str], effects: pd.DataFrame) -> go.Figure:
 
 
 def effects_table(names: list[str], effects: pd.DataFrame) -> Table:
-    columns = {f"effect{n}": (f"{name}, points", _fine) for n, name in enumerate(names)}
+    columns: dict[str, Column] = {
+        f"effect{n}": (f"{name}, points", _fine) for n, name in enumerate(names)
+    }
     return Table("Effect of ten points on each item", effects, {"label": "Item"} | columns)
 
 
@@ -74,7 +76,7 @@ def named_bars(network: Network, bars: pd.DataFrame, most: int = 200) -> pd.Data
 
 def tornado_sentence(network: Network, target: tuple[str, int], bars: pd.DataFrame) -> str:
     (name, word), top = target_words(network, target), bars.iloc[0]
-    ends = words.interval(*sorted((top.at_low, top.at_high)), words.percent)
+    ends = words.interval(min(top.at_low, top.at_high), max(top.at_low, top.at_high), words.percent)
     return f"The number that matters most is “{top.label}”: it takes “{name}” from {ends} {word}."
 
 
@@ -98,7 +100,7 @@ def tornado_chart(bars: pd.DataFrame) -> go.Figure:
 
 
 def tornado_table(bars: pd.DataFrame) -> Table:
-    columns = {
+    columns: dict[str, Column] = {
         "label": "Parameter",
         "value": ("Value", _three),
         "derivative": ("Derivative", _three),
@@ -114,7 +116,9 @@ def information_table(bits: pd.DataFrame) -> Table:
 
 def influence_table(network: Network, arcs: pd.DataFrame) -> Table:
     means = {"average": "Average", "maximum": "Maximum", "weighted": "By probability"}
-    columns = {"parent": "From", "child": "To"} | {c: (text, _three) for c, text in means.items()}
+    columns: dict[str, Column] = {"parent": "From", "child": "To"} | {
+        c: (text, _three) for c, text in means.items()
+    }
     ranked = arcs.sort_values("average", ascending=False, kind="stable")
     return Table("Strength of influence", with_names(network, ranked), columns)
 
@@ -135,7 +139,7 @@ def trigger_sentence(name: str, colour: str, triggers: pd.DataFrame) -> str:
 
 
 def trigger_table(triggers: pd.DataFrame) -> Table:
-    columns = {
+    columns: dict[str, Column] = {
         "label": "Item",
         "colour": "Light turns",
         "now": ("Now", words.percent),
@@ -175,7 +179,7 @@ def change_chart(change: ExplainedChange) -> go.Figure:
 
 
 def change_table(change: ExplainedChange) -> Table:
-    columns = {
+    columns: dict[str, Column] = {
         "label": "Item",
         "before": (change.earlier, words.percent),
         "after": (change.later, words.percent),

@@ -11,18 +11,13 @@ from analytics.networks.tables import weights_of
 from analytics.results import MINIMUM_BASE, Floats
 
 from .. import words
-from ..tables import Table
+from ..tables import Column, Table
 from .sources import source_words
 
 
 def target_words(network: Network, target: tuple[str, int] | None = None) -> tuple[str, str]:
     id, state = target or network.target
     return network[id].name, network[id].states[state]
-
-
-def watched(network: Network) -> str:
-    """The state whose change a drawing shows on its rating nodes."""
-    return "positive" if network.target[1] == 0 else "negative"
 
 
 def too_few(fit: NetworkFit, id: str) -> bool:
@@ -67,7 +62,7 @@ def nodes_table(fit: NetworkFit) -> Table:
         rows.append(
             (node.name, " / ".join(node.states), model, seen, fit.bases.get(node.id), source)
         )
-    columns = {
+    columns: dict[str, Column] = {
         "node": "Node",
         "states": "States",
         "model": "Model, %",
@@ -88,7 +83,11 @@ def weights_table(network: Network, draws: tuple[Network, ...] = ()) -> Table:
         for id, weight, low, high in zip(node.parents, weights_of(node), *ends, strict=True):
             rows.append((node.name, network[id].name, weight, words.interval(low, high)))
     data = pd.DataFrame(rows, columns=["node", "parent", "weight", "interval"])
-    columns = {"node": "Node", "parent": "Parent", "weight": ("Weight", words.number)}
+    columns: dict[str, Column] = {
+        "node": "Node",
+        "parent": "Parent",
+        "weight": ("Weight", words.number),
+    }
     return Table("Weights", data, columns | ({"interval": "95% interval"} if draws else {}))
 
 
@@ -118,7 +117,7 @@ def answer_table(fit: NetworkFit, after: Mapping[str, Floats]) -> Table:
             node.states, fit.model.baseline.arrays[node.id], after[node.id], strict=True
         )
     ]
-    columns = {
+    columns: dict[str, Column] = {
         "node": "Node",
         "state": "State",
         "before": ("Baseline", words.percent),
@@ -143,7 +142,11 @@ def decision_table(decision: Decision) -> Table:
     options = {f"option{n}": (state, words.number) for n, state in enumerate(decision.node.states)}
     data = decision.situations.join(pd.DataFrame(decision.utilities, columns=list(options)))
     data["label"] = data.label.replace("", "Nothing")
-    columns = {"label": "Seen", "probability": ("Chance", words.percent), "best": "Best option"}
+    columns: dict[str, Column] = {
+        "label": "Seen",
+        "probability": ("Chance", words.percent),
+        "best": "Best option",
+    }
     return Table("Expected utility of each option", data, columns | options)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from dash import Input, State, html, set_props
 
-from analytics.networks import Network
+from analytics.networks import RATING_STATES, Network
 from analytics.networks.questions import Query, answer
 from components import blocks, words
 from components.networks import results
@@ -137,7 +137,7 @@ def show_answer(view: View, stored: dict[str, Any], choice: str) -> Any:
             drawn("network-asked", replace(drawing, shares=after, before=drawing.shares)),
             blocks.note(
                 "Thin bars are the baseline, and figures the change in points "
-                f"{results.watched(network)}. {caution} {results.basis(fit)}"
+                f"{RATING_STATES[network.watched]}. {caution} {results.basis(fit)}"
             ),
             blocks.folded("Before and after", blocks.table(results.answer_table(fit, after))),
         ]

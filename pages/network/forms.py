@@ -90,6 +90,11 @@ def submitted(form: str, *dependencies: Any) -> Callable[[Callable[..., Any]], C
     return register
 
 
+def open_node(id: str | None) -> None:
+    set_props(SELECTED, {"data": id})
+    set_props("network-node", {"value": id})
+
+
 def offer(view: View, id: str) -> None:
     """Bring the picker up to date, and show this network if there still is one."""
     known = choices(view)

@@ -28,10 +28,10 @@ from .forms import (
     listed,
     names,
     number,
+    open_node,
     submitted,
     text_column,
 )
-from .graph import open_node
 
 __all__ = ["numbers"]
 

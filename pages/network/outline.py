@@ -67,7 +67,7 @@ def _rows(fit: NetworkFit) -> list[dict[str, Any]]:
         if node.id in rows:
             continue
         rated = node.states == RATING_STATES and not results.too_few(fit, node.id)
-        row = {"id": node.id, "name": node.name, "source": source_tag(node)}
+        row: dict[str, Any] = {"id": node.id, "name": node.name, "source": source_tag(node)}
         row |= {"item": rated and node.is_root, "placed": False, "group": "", "weight": None}
         row["style"] = {
             "paddingLeft": f"{8 + 18 * depth}px",

@@ -87,7 +87,7 @@ def _target(view: View, choice: str, node: str) -> tuple[str, tuple[str, int]]:
     network = network_of(view, id)
     if node == network.objective or node not in network.by_id:
         return id, network.target
-    return id, (node, 0 if network.target[1] == 0 else len(network[node].states) - 1)
+    return id, (node, network.watched % len(network[node].states))
 
 
 @panel("network-triggers", TARGET, State(CHOICE, "value"))

@@ -25,8 +25,10 @@ from analytics.networks import (
     with_share,
 )
 from analytics.networks.answers import node_for
+from analytics.networks.counting import multinomial_rows
 from analytics.networks.edits import link
 from analytics.networks.fills import FILLS
+from analytics.networks.fitting import Fitter
 from analytics.networks.tables import full_table
 from analytics.survey import Condition, Level, Question, Sample, Selection, Survey, as_sample
 from tests.support import shared
@@ -68,6 +70,20 @@ def test_known_weights_are_recovered_through_groups():
     np.testing.assert_allclose(fit.network["y"].weights, [0.7, 0.3], atol=0.015)
     np.testing.assert_allclose(fit.network["First"].weights, [5 / 7, 2 / 7], atol=0.015)
     np.testing.assert_allclose(fit.network["y"].transfer, TRANSFER, atol=0.015)
+
+
+def test_a_large_fit_reaches_the_optimum_that_em_stays_at():
+    survey = simulate_city(60_000, seed=11)
+    sample = Sample(survey, Selection(outcome="overall"))
+    fitter = Fitter(sample, first_network(sample, {"All": [item.name for item in sample.items]}))
+    network, found = fitter.fit(sample.weights.values), fitter.flat["overall"].first
+    answers = [np.vstack([np.eye(3), n.rows])[fitter.codes(n.id)] for n in network.roots]
+    joint = found.weights[:, None, None] * answers * found.transfer.T[fitter.codes("overall")]
+    blame = joint / joint.sum(axis=(0, 2))[:, None]
+    transfer = 0.5 + blame.sum(axis=0).T @ np.eye(3)[fitter.codes("overall")]
+    assert found.converged
+    np.testing.assert_allclose(blame.sum(axis=2).mean(axis=1), found.weights, atol=1e-8)
+    np.testing.assert_allclose(transfer / transfer.sum(axis=1)[:, None], found.transfer, atol=1e-8)
 
 
 def test_counts_as_weights_equal_repeated_rows():
@@ -159,9 +175,6 @@ def test_empty_rows_are_filled_by_the_model_and_marked():
 
 def test_an_unordered_child_is_modelled_by_a_multinomial_logit(city):
     from statsmodels.discrete.discrete_model import MNLogit
-
-    from analytics.networks.counting import multinomial_rows
-    from analytics.networks.fitting import Fitter
 
     network = small_network(city, "modelled", ("age", "car"), "purpose")
     counts = Fitter(city, network).table_counts(network["purpose"], None)
