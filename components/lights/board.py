@@ -5,7 +5,7 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
-from analytics.networks.lights import Board, Light, Shifts, WaveChange
+from analytics.networks.lights import Board, Light, WaveChange
 from analytics.networks.lights.readings import Outline, outline
 
 from .. import blocks, words
@@ -15,15 +15,13 @@ from .wording import (
     lights_sentence,
     signed_points,
     state_word,
-    what_if_sentence,
 )
 
 MOST_OPEN = 40
 """With more lights than this, the areas start folded."""
 
 
-def paint(board: Board, lights: Readings, shifts: Shifts) -> dict[str, Any]:
-    sentence = what_if_sentence(board, lights, shifts) if shifts else lights_sentence(board, lights)
+def paint(lights: Readings, sentence: str) -> dict[str, Any]:
     return {"sentence": sentence, "lights": {id: _face(light) for id, light in lights.items()}}
 
 
@@ -31,10 +29,14 @@ def overall(board: Board, lights: Readings, change: WaveChange | None, *more: An
     """The objective's light and the sentence, which stay in view above the sliders."""
     top = lights[board.objective.id]
     sentence = html.P(
-        lights_sentence(board, lights), className="lead lights-sentence", role="status"
+        lights_sentence(board, lights, change), className="lead lights-sentence", role="status"
     )
     return html.Section(
-        [_light(top, change), html.Div([sentence, *more])], className="card lights-overall"
+        [
+            _light(top, change, after=" · all waves" * board.pools_waves),
+            html.Div([sentence, *more]),
+        ],
+        className="card lights-overall",
     )
 
 
@@ -76,13 +78,15 @@ def _face(light: Light) -> dict[str, Any]:
     return face | shown | {"detail": detail, "moved": moved}
 
 
-def _light(light: Light, change: WaveChange | None, *, slider: bool = False) -> Component:
+def _light(
+    light: Light, change: WaveChange | None, *, slider: bool = False, after: str = ""
+) -> Component:
     node, face = light.node, _face(light)
     state = state_word(node, light.state)
     name = node.name if state in ("satisfied", "dissatisfied") else f"{node.name}: {state}"
     about = {"data-slider": f"{node.name}, % {state}"} if slider else {}
     parts = [
-        html.Span(name, className="light-name"),
+        html.Span(name + after, className="light-name"),
         html.Span(face["word"], className="light-word"),
         html.Span(face["share"], className="light-share"),
         html.Span(className="light-track", **about),

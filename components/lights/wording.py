@@ -9,7 +9,6 @@ import pandas as pd
 from analytics.networks import RATING_STATES, Node
 from analytics.networks.lights import Board, Light, LightRule, Shifts, WaveChange
 from analytics.networks.lights.readings import Outline, outline
-from analytics.results import Floats
 
 from .. import words
 from ..tables import Column, Table
@@ -45,22 +44,26 @@ def signed_points(difference: float) -> str:
     return words.points(difference, sign=True)
 
 
-def _overall_sentence(top: Light, observed: Floats | None) -> str:
+def _overall_sentence(board: Board, top: Light, change: WaveChange | None) -> str:
     """A figure that no survey found is called the network's."""
     share, state = words.percent(top.share), state_word(top.node, top.state)
     if top.too_few:
         return f"{quoted(top.node)} has {words.plural(top.base or 0, 'answer')}: {words.TOO_FEW}."
+    observed = board.observed.get(top.node.id)
     found = None if observed is None else words.percent(observed[top.state])
-    if found == share:
-        return f"{share} are {state} overall."
-    return f"The network gives {share} {state} overall" + (
-        f" (observed: {found})." if found else "."
-    )
+    span = "over all waves" if board.pools_waves else "overall"
+    if found != share:
+        return (
+            f"The network gives {share} {state} {span}{f' (observed: {found})' if found else ''}."
+        )
+    if board.pools_waves and change and change.latest is not None:
+        span += f", and {words.percent(change.latest)} in {change.later}"
+    return f"{share} are {state} {span}."
 
 
-def lights_sentence(board: Board, lights: Readings) -> str:
+def lights_sentence(board: Board, lights: Readings, change: WaveChange | None = None) -> str:
     top = lights[board.objective.id]
-    start = _overall_sentence(top, board.observed.get(top.node.id))
+    start = _overall_sentence(board, top, change)
     items = [
         x for x in lights.values() if not x.node.parents and x is not top and x.colour != "grey"
     ]

@@ -13,9 +13,9 @@ from dash.development.base_component import Component
 from analytics.networks import rating_states
 from analytics.networks.lights import Light, read_lights, wave_change
 from components import blocks, words
-from components.lights import ASSUMPTION, lights_table, rules_sentence
+from components.lights import ASSUMPTION, lights_sentence, lights_table, rules_sentence
 from components.lights.board import areas, overall, paint
-from components.lights.wording import interval_sentence, state_word
+from components.lights.wording import interval_sentence, state_word, what_if_sentence
 from workspace.files import new_id
 from workspace.view import View
 
@@ -102,7 +102,10 @@ def answer(view: View, wanted: dict[str, Any], choice: str | None) -> dict[str, 
     desk = Desk(view, choice)
     shifts = desk.board.shifts(wanted, desk.measure)
     lights = read_lights(desk.board, desk.settings, shifts)
-    return paint(desk.board, lights, shifts)
+    if shifts:
+        return paint(lights, what_if_sentence(desk.board, lights, shifts))
+    change = wave_change(view.sample, desk.network, desk.measure)
+    return paint(lights, lights_sentence(desk.board, lights, change))
 
 
 @panel("lights-interval", Input("lights-settled", "data"), CHOSEN, shared=True)

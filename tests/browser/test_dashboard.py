@@ -46,6 +46,8 @@ def test_a_slider_moves_every_light_by_the_item_s_gain_and_resets(visitor, city)
     expect(light(visitor, first.term)).to_contain_text("99.0%")
     visitor.click("Reset")
     expect(light(visitor, "overall")).to_contain_text(f"Amber{today}")
+    latest = words.percent(priorities(city.replace(wave="2025 Q4")).baseline)
+    assert f"{today} are satisfied over all waves, and {latest} in 2025 Q4." in visitor.text
     assert page.get_by_role("slider", name=first.label).input_value() == "52"
     slide(visitor.choose("lights-network", "Weighted"), first.label, 90)
     expect(light(visitor, "overall")).to_contain_text(f"was {today}")

@@ -76,6 +76,11 @@ class Board(ABC):
         """The share that the network was built to improve."""
         return "positive" if self.network.direction == "raise" else "negative"
 
+    @property
+    def pools_waves(self) -> bool:
+        sample = self.sample
+        return sample is not None and bool(sample.codebook.wave) and not sample.selection.wave
+
     def too_few(self, id: str) -> bool:
         return self.bases.get(id, MINIMUM_BASE) < MINIMUM_BASE
 

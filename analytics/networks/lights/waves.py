@@ -21,6 +21,8 @@ from .settings import Scenario
 class WaveChange:
     earlier: str
     later: str
+    latest: float | None
+    """The objective's share in the later wave, if it has a column."""
     table: pd.DataFrame
     """Tidy, by node id. ``real`` marks a change beyond chance: the objective's own test, and for
     the other nodes Holm's correction. A node with too few answers in either wave has no row."""
@@ -81,7 +83,9 @@ def wave_change(
     ).set_index("term")
     is_top = table.index == board.objective.id
     corrected = np.where(is_top, table.p_value, holm(table.p_value.mask(is_top)))
-    return WaveChange(earlier, later, table.assign(real=corrected < 0.05))
+    top = board.objective.id
+    latest = float(after[top][board.watched(top, measure)]) if top in after else None
+    return WaveChange(earlier, later, latest, table.assign(real=corrected < 0.05))
 
 
 def _rows_of(waves: Variable, label: str) -> np.ndarray:
