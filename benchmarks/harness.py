@@ -9,6 +9,15 @@ import tracemalloc
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
+
+from analytics.examples.city import simulate_city
+
+SIZES = [int(size) for size in os.environ.get("SIZES", "300 3000 100000 1000000").split()]
+SEED = int(os.environ.get("SEED", time.time() // 86400))
+"""A new one each day, so that nothing is tuned to one survey."""
+
 
 @dataclass
 class Row:
@@ -74,3 +83,17 @@ def r_seconds(frame, packages, calls, setup="", repeats=5, budget=4.0):
         print(f"R failed: {done.stderr.strip()[-300:]}")
     found = [float(s.split()[1]) for s in done.stdout.splitlines() if s.startswith("seconds ")]
     return dict.fromkeys(calls) | dict(zip(calls, found, strict=False))
+
+
+def survey_file(folder, size):
+    """A simulated CSV of 40 questions: the city example's, coded 1 to 5, and ten more items."""
+    answers, random = simulate_city(size, SEED).answers, np.random.default_rng(SEED)
+    ratings = [name for name in answers if "Very satisfied" in set(answers[name].iloc[:300])]
+    codes = {name: answers[name].cat.codes + 1 for name in ratings}
+    for extra in range(10):
+        near = codes[ratings[extra]].clip(upper=5) + random.integers(-1, 2, size)
+        codes[f"extra_{extra}"] = near.clip(1, 5)
+    table = answers.assign(**{n: pd.array(c, "Int8") for n, c in codes.items()})
+    table[list(codes)] = table[list(codes)].mask(table[list(codes)] > 5)
+    table.round({"weight": 4}).to_csv(path := folder / f"riders_{size}.csv", index=False)
+    return path

@@ -1,6 +1,7 @@
 """Report: choose sections, preview them and download the pack."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -87,7 +88,9 @@ def send_file(view: View, wanted: list[str] | None, chosen: list[str]) -> None:
     """A panel rather than an action, so that results still being worked out show their progress."""
     if not wanted:
         return
-    subject, kind = subject_of(view), wanted[0]
+    # A file outlives the page's notice of what is still to confirm, so it waits for every answer.
+    subject = replace(subject_of(view), sample=view.sample.replace(confirmed_only=False))
+    kind = wanted[0]
     if kind == "zip":
         content = script_bundle(subject.sample)
     else:

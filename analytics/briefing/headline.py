@@ -69,7 +69,7 @@ def headline(sample: Sample) -> Headline:
 
 def recommendation_question(sample: Sample) -> Question | None:
     """An overall question from 0 to 10. Satisfaction on that scale is no promoter score."""
-    candidates = [q for q in sample.codebook.with_role("outcome") if _points(q) == ZERO_TO_TEN]
+    candidates = [q for q in sample.with_role("outcome") if _points(q) == ZERO_TO_TEN]
     about = ("recom", "raccom", "empfehl", "consigl", "promot", "netpro", "nps")
     named = (q for q in candidates if any(w in f"{q.name} {q.label}".lower() for w in about))
     return next(named, None)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..results import Codes, Finding, Mask, SurveyError
-from .codebook import Codebook, Frozen, Question, WeightKind
+from .codebook import Codebook, Frozen, Question, Role, WeightKind
 from .filters import Condition, matching
 from .survey import Survey
 from .variables import Variable
@@ -29,6 +29,8 @@ class Selection(Frozen):
     wave: str | None = None
     """The label of one wave, or None for all of them."""
     filters: tuple[Condition, ...] = ()
+    confirmed_only: bool = False
+    """Whether suggested questions with an open doubt are passed over, instead of stopping all."""
 
     @classmethod
     def default_for(cls, codebook: Codebook) -> "Selection":
@@ -105,10 +107,18 @@ class Sample:
             )
         return self.variable(question.name)
 
+    def with_role(self, role: Role) -> tuple[Question, ...]:
+        """If all of them are in doubt, none is passed over, so that analyses point to the doubt."""
+        questions = self.codebook.with_role(role)
+        if not self.selection.confirmed_only:
+            return questions
+        doubted = {name for doubt in self.codebook.doubts for name in doubt.columns}
+        return tuple(q for q in questions if q.name not in doubted) or questions
+
     @property
     def items(self) -> tuple[Question, ...]:
         """The ratings of parts of the service."""
-        items = self.codebook.with_role("item")
+        items = self.with_role("item")
         return tuple(q for q in items if q.kind == "ordinal" and q.name != self.selection.outcome)
 
     @property
@@ -117,7 +127,7 @@ class Sample:
         taken = (self.selection.outcome, self.selection.weight, self.codebook.wave)
         return tuple(
             question
-            for question in self.codebook.with_role("attribute")
+            for question in self.with_role("attribute")
             if question.kind in ("ordinal", "nominal", "number") and question.name not in taken
         )
 

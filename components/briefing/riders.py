@@ -40,11 +40,12 @@ def _critical(sample: Sample) -> Exhibit:
     worst = result.groups.iloc[0]
     measure = "of items rated well" if result.of_items else "satisfied"
     named = result.groups.assign(label=result.groups.label + ": " + result.groups.term)
+    name = worst.term if worst.label.lower() in worst.term.lower() else named.label.iloc[0]
     whole = partial(words.points, digits=0)
     gap = words.interval(-worst.conf_high, -worst.conf_low, whole)
     return Exhibit(
         TOPIC,
-        f"{worst.label}: {worst.term} stands out, with {words.percent(worst.share, 0)} {measure} "
+        f"{name} stands out, with {words.percent(worst.share, 0)} {measure} "
         f"against {words.percent(worst.others, 0)} for the others.",
         footer(sample),
         (
@@ -53,7 +54,7 @@ def _critical(sample: Sample) -> Exhibit:
         ),
         Bars(named, "Points against the others", whole),
         (critical_table(result),),
-        answer=worst.term if len(worst.term) > 8 else named.label.iloc[0],
+        answer=name,
     )
 
 
