@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..ordinal.grouping import by_student, form_groups
+from ..ordinal.grouping import by_own_freedom, form_groups
 from ..progress import report_progress
 from ..results import Finding, holm, tidy
 from ..survey import Sample, analysis
@@ -45,6 +45,7 @@ def compare_scores(
         # The zero of the scale is itself the sample's mean, so its error counts too.
         influence = member * (score - means[-1] * reliability) / total - score / everyone
         errors.append(np.sqrt(weights.covariance_of_total(influence[:, None])[0, 0]))
-    table = tidy(groups.labels, means, errors, base=groups.bases)
-    table["p_value"] = holm(by_student(table["p_value"], groups.freedom))
+    freedom = weights.degrees_of_freedom
+    table = tidy(groups.labels, means, errors, freedom=freedom, base=groups.bases)
+    table["p_value"] = holm(by_own_freedom(table["p_value"], freedom, groups.freedom))
     return ScoreComparison(by, table.sort_values("estimate", ignore_index=True), groups.findings)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..results import MINIMUM_BASE, Z95, Codes, Finding, Floats, SurveyError, tidy
+from ..results import MINIMUM_BASE, Codes, Finding, Floats, SurveyError, tidy
 from ..survey import Data, Question, Sample, WeightKind, Weights, analysis, as_sample
 from .items import FAMILIES, MODEL_NAMES, Model
 from .likelihood import Likelihood
@@ -94,7 +94,8 @@ def fit_scale(sample: Sample, items: tuple[str, ...], model: Model = "graded") -
     if weights.sampling:
         spread = covariance @ tie.T @ _score_covariance(likelihood, parameters, pattern, weights)
         covariance, penalty = spread @ tie @ covariance, float(np.trace(spread @ tie))
-    table = _coefficients(used, parameters, tie @ covariance @ tie.T, likelihood.spans, model)
+    covariance, freedom = tie @ covariance @ tie.T, weights.degrees_of_freedom
+    table = _coefficients(used, parameters, covariance, likelihood.spans, model, freedom)
     mean, variance = likelihood.traits(parameters)
     return Scale(
         sample=sample,
@@ -104,7 +105,7 @@ def fit_scale(sample: Sample, items: tuple[str, ...], model: Model = "graded") -
         coefficients=table,
         loglik=loglik,
         aic=2 * penalty - 2 * loglik,
-        n_params=len(covariance),
+        n_params=tie.shape[1],
         n_rows=weights.base,
         n_dropped=sample.weights.base - weights.base,
         latent_variance=float(parameters[0] ** 2) if model == "pcm" else 1.0,
@@ -179,6 +180,7 @@ def _coefficients(
     covariance: Floats,
     spans: list[slice],
     model: Model,
+    freedom: float,
 ) -> pd.DataFrame:
     """Slopes and intercepts as a and b = -d / a, with delta-method errors."""
     rows = []
@@ -192,16 +194,16 @@ def _coefficients(
         for point, d, error in zip(item.given[1:], intercepts, errors[1:], strict=True):
             rows.append((item.name, item.label, f"b{point}", -d / a, error))
     names, labels, terms, estimates, std_errors = zip(*rows, strict=True)
-    return tidy(terms, estimates, std_errors, item=names, label=labels)
+    return tidy(terms, estimates, std_errors, freedom=freedom, item=names, label=labels)
 
 
 def _misfits(table: pd.DataFrame) -> list[Finding]:
     found = []
     for item in table[table["term"] == "a"].itertuples():
-        if item.estimate < -Z95 * item.std_error:
+        if item.conf_high < 0:
             message = "runs against the other items. Check its direction on the Questions page."
             found.append(Finding("reversed_item", f"“{item.label}” {message}"))
-        elif item.estimate < Z95 * item.std_error:
+        elif item.conf_low < 0:
             message = "has no clear link to the other items, so it adds little to the scores."
             found.append(Finding("unrelated_item", f"“{item.label}” {message}", "note"))
     return found

@@ -79,7 +79,14 @@ def _gap(satisfied: Floats, member: Mask, weights: Weights) -> pd.DataFrame:
     shares = np.bincount(outside, weights.values * satisfied) / totals
     influence = (satisfied - shares[outside]) * ([1, -1] / totals)[outside]
     error = np.sqrt(weights.covariance_of_total(influence[:, None])[0])
-    return tidy([""], [shares[0] - shares[1]], error, share=shares[0], others=shares[1])
+    return tidy(
+        [""],
+        [shares[0] - shares[1]],
+        error,
+        freedom=weights.degrees_of_freedom,
+        share=shares[0],
+        others=shares[1],
+    )
 
 
 def _items_rated_well(sample: Sample) -> Floats:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,6 +26,8 @@ class Distributions:
     """Groups by points by groups by points."""
     unsure: Mask
     """Groups whose error cannot be estimated, as when all their members answered alike."""
+    freedom: float
+    """The degrees of freedom of the design."""
 
     @classmethod
     def predicted(cls, fit: OrdinalFit, profiles: Sequence[Profile]) -> "Distributions":
@@ -36,7 +39,7 @@ class Distributions:
         shares, jacobians = (np.array(each) for each in zip(*found, strict=True))
         covariance = np.tensordot(jacobians @ fit.covariance, jacobians, (2, 2))
         unsure = np.array([rests_on_separation(fit, profile) for profile in profiles])
-        return cls(fit.outcome, shares, covariance, unsure)
+        return cls(fit.outcome, shares, covariance, unsure, fit.weights.degrees_of_freedom)
 
     @classmethod
     def observed(cls, ratings: Variable, groups: Codes, weights: Weights) -> "Distributions":
@@ -50,7 +53,8 @@ class Distributions:
         slopes = (np.eye(points) - shares[:, :, None]) / totals.sum(axis=1)[:, None, None]
         spread = spread[:size, :size].reshape(count, points, count, points)
         covariance = np.einsum("gaj,gjhk,hbk->gahb", slopes, spread, slopes, optimize=True)
-        return cls(ratings.question, shares, covariance, shares.max(axis=1) > 1 - 1e-12)
+        alike = shares.max(axis=1) > 1 - 1e-12
+        return cls(ratings.question, shares, covariance, alike, weights.degrees_of_freedom)
 
     def table(self) -> pd.DataFrame:
         """Tidy, by ``group`` number: each rating's share, then the share "satisfied"."""
@@ -59,7 +63,13 @@ class Distributions:
         errors = np.where(self.unsure[:, None], np.nan, np.sqrt(np.abs(variances)))
         groups = np.arange(len(self.shares)).repeat(len(names))
         terms = names * len(self.shares)
-        table = chance_table(terms, (self.shares @ summed.T).ravel(), errors.ravel(), group=groups)
+        table = chance_table(
+            terms,
+            (self.shares @ summed.T).ravel(),
+            errors.ravel(),
+            group=groups,
+            freedom=self.freedom,
+        )
         return table.drop(columns="p_value")
 
 
@@ -73,7 +83,7 @@ def categories(outcome: Question) -> tuple[list[str], Floats]:
 
 
 def chance_table(
-    terms: Sequence[str], chance: Floats, errors: Floats, **columns: object
+    terms: Sequence[str], chance: Floats, errors: Floats, **columns: Any
 ) -> pd.DataFrame:
     """A tidy table of probabilities. Intervals and tests of one half use the logit scale."""
     inside = np.clip(chance, 1e-12, 1 - 1e-12)

@@ -131,6 +131,7 @@ def _table(fit: OrdinalFit, effects: list[Effect]) -> pd.DataFrame:
         each(effect.term for effect in effects),
         estimates.ravel(),
         errors.ravel(),
+        freedom=fit.weights.degrees_of_freedom,
         predictor=each(effect.predictor.name for effect in effects),
         label=each(effect.predictor.label for effect in effects),
         level=each(effect.level for effect in effects),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import ndtri, stdtr
+from scipy.special import stdtr, stdtrit
 
 from ..results import MINIMUM_BASE, Codes, Finding, Floats, Mask, SurveyError
 from ..survey import Level, Sample, Variable, Weights
@@ -95,10 +95,14 @@ def _freedom(group: Codes, weights: Weights) -> Floats:
     return np.maximum(sizes.loc[0:].to_numpy() - 1, 1)
 
 
-def by_student(p_values: ArrayLike, freedom: Floats) -> Floats:
-    """Normal p-values referred to Student's t. Among many small groups, one has by chance too
-    small a variance, and the far tail that a correction looks at is then much too thin."""
-    return 2 * stdtr(freedom, ndtri(np.maximum(p_values, 1e-300) / 2))
+def by_own_freedom(p_values: ArrayLike, whole: float, own: Floats) -> Floats:
+    """P-values on the ``whole`` design's degrees of freedom, moved to the groups' ``own``.
+
+    Among many small groups one has too small a variance by chance, and a correction for their
+    number looks at just that tail.
+    """
+    statistic = stdtrit(min(whole, 1e9), np.maximum(p_values, 1e-100) / 2)
+    return 2 * stdtr(np.minimum(own, whole), statistic)
 
 
 def _left_out(bases: Codes, kept: Codes) -> tuple[Finding, ...]:

@@ -16,7 +16,7 @@ from .defaults import riders_spec
 from .distributions import Distributions
 from .fit import OrdinalFit, Profile
 from .fitting import fit_model
-from .grouping import Grouping, banded, by_student, form_groups
+from .grouping import Grouping, banded, by_own_freedom, form_groups
 from .superiority import latent_pairs, rated_pairs
 
 Basis = Literal["adjusted", "latent", "observed"]
@@ -98,7 +98,8 @@ def compare_groups(
         )
     if basis == "observed" or sample.weights.sampling:  # each group's variance is then its own
         one, other = (1 / grouping.freedom[pairs[side]] for side in ("first", "second"))
-        pairs["p_value"] = by_student(pairs["p_value"], (one + other) ** 2 / (one**3 + other**3))
+        satterthwaite = (one + other) ** 2 / (one**3 + other**3)
+        pairs["p_value"] = by_own_freedom(pairs["p_value"], distributions.freedom, satterthwaite)
     if distributions.unsure.any():
         names = "”, “".join(np.array(grouping.labels)[distributions.unsure][:4])
         message = f"No interval or test for “{names}”: their ratings do not vary enough."

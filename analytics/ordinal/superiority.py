@@ -51,7 +51,14 @@ def rated_pairs(distributions: Distributions) -> pd.DataFrame:
     )
     unsure = distributions.unsure[first] | distributions.unsure[second]
     errors = np.where(unsure, np.nan, np.sqrt(np.abs(variance)))
-    table = chance_table(["gamma"] * len(gamma), gamma, errors, first=first, second=second)
+    table = chance_table(
+        ["gamma"] * len(gamma),
+        gamma,
+        errors,
+        first=first,
+        second=second,
+        freedom=distributions.freedom,
+    )
     return _with_delta(table.assign(p_value=table["p_value"].mask(errors < 1e-12, 1.0)))
 
 
@@ -77,7 +84,8 @@ def latent_pairs(
     unsure = np.array([rests_on_separation(fit, profile) for profile in profiles], bool)
     errors = delta_errors(jacobian, fit.covariance)
     errors[unsure[first] | unsure[second]] = np.nan
-    table = tidy(["gamma"] * len(gap), gap, errors, first=first, second=second)
+    freedom = fit.weights.degrees_of_freedom
+    table = tidy(["gamma"] * len(gap), gap, errors, freedom=freedom, first=first, second=second)
     gamma, step = fit.link.superiority, 1e-5
     chances = {end: gamma(table[end].to_numpy()) for end in ("estimate", "conf_low", "conf_high")}
     errors *= (gamma(gap + step) - gamma(gap - step)) / (2 * step)

@@ -178,3 +178,10 @@ def test_a_profile_ties_with_itself():
     fit = fitted(riders(300))
     pair = compare_profiles(fit.sample, fit.spec, ({"age": 1}, {"age": 1})).pairs.iloc[0]
     assert (pair.estimate, pair.delta, pair.p_value) == approx((0.5, 0, 1), abs=1e-9)
+
+
+def test_few_clusters_widen_effects_as_they_widen_coefficients():
+    fit = fitted(riders(600).assign(stop=np.arange(600) % 8), cluster="stop")
+    rows = (fit.coefficients.iloc[0], fit.marginal_effects().iloc[0])
+    widths = [(row.conf_high - row.estimate) / row.std_error for row in rows]
+    assert widths == approx([2.3646, 2.3646], abs=1e-4)
