@@ -14,11 +14,18 @@
   // Drawing a page or a panel changes nothing, so asking again is safe.
   const onlyReads = (body) => /^\{"output":"[^"]*(\.\.page\.children|-poll\.max_intervals)/.test(body);
 
+  function giveUp(message) {
+    set("notifications", { hideNotifications: ["reconnecting"] });
+    warn("gone", message);
+    document.body.classList.add("disconnected");
+    return new Response(null, { status: 204 });
+  }
+
   async function call(address, options) {
     const started = Date.now();
     for (let attempt = 0; ; attempt++) {
       const response = await whole(address, options);
-      if (response?.status === 401) warn("signed-out", "You have been signed out. Reload the page to sign in again.");
+      if (response?.status === 401) return giveUp("You have been signed out. Reload the page to sign in again.");
       if (response && !GONE.includes(response.status)) {
         if (attempt) set("notifications", { hideNotifications: ["reconnecting"] });
         return response;
@@ -28,10 +35,7 @@
         return new Response(null, { status: 204 });
       }
       if (Date.now() - started > PATIENCE) {
-        set("notifications", { hideNotifications: ["reconnecting"] });
-        warn("gone", "The server has not come back. Your saved work is safe. Reload the page once it is running.");
-        document.body.classList.add("disconnected");
-        return new Response(null, { status: 204 });
+        return giveUp("The server has not come back. Your saved work is safe. Reload the page once it is running.");
       }
       if (!attempt) warn("reconnecting", "The server is not answering. Trying again…");
       await new Promise((resume) => setTimeout(resume, Math.min(500 * 2 ** attempt, 3000)));

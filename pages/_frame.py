@@ -1,6 +1,7 @@
 """What every page is built with: ``page``, ``panel`` with its ``slot``, and ``action``."""
 
 import json
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
@@ -111,7 +112,9 @@ def panel(
                 # One more tick at a time, so that a slow answer is never overtaken and dropped.
                 status = job_status(job.id, job.active, job.progress, job.message)
                 return [status, polls + 1 if job.active else no_update]
-            except SurveyError as error:
+            except PreventUpdate:
+                raise
+            except Exception as error:  # whatever it is, the skeleton must not stay
                 return [problem(error, query), no_update]
 
         return render
@@ -181,9 +184,19 @@ def notify(message: str, *, error: bool = False) -> None:
     set_props("notifications", {"sendNotifications": [shown]})
 
 
-def problem(error: SurveyError, query: str) -> Component:
+def explain(error: Exception) -> str:
+    """What to tell the user. An error that is not theirs to mend is logged instead."""
+    if isinstance(error, SurveyError):
+        return str(error)
+    if isinstance(error, UnfinishedJob):
+        return "That result is still being worked out. Try again in a moment."
+    logging.getLogger(__name__).error("A callback failed", exc_info=error)
+    return "Something went wrong on the server. Your work is saved."
+
+
+def problem(error: Exception, query: str) -> Component:
     if not isinstance(error, DoubtError):
-        return blocks.notice(str(error), severity="error")
+        return blocks.notice(explain(error), severity="error")
     if query.startswith("?share="):
         return blocks.notice("The project's owner has a question still to confirm.")
     address = get_relative_path("/questions") + query

@@ -1,7 +1,6 @@
 """From the URL to the page in view, the navigation and the header."""
 
 import importlib
-import logging
 import pkgutil
 from contextlib import suppress
 from pathlib import Path
@@ -33,7 +32,7 @@ from workspace.identity import owner_id
 from workspace.projects import list_projects, open_example
 from workspace.view import View, current_view, filter_text
 
-from ._frame import PAGES, action, link, notify, problem, refresh
+from ._frame import PAGES, action, explain, link, notify, problem, refresh
 
 MOST_FILTER_LEVELS = 250
 NO_RESPONDENTS = (
@@ -49,13 +48,7 @@ def load_pages() -> None:
 
 def show_error(error: Exception) -> None:
     """Whatever goes wrong in a callback, the user is told and the page stays as it was."""
-    if isinstance(error, SurveyError):
-        notify(str(error), error=True)
-    elif isinstance(error, jobs.UnfinishedJob):
-        notify("That result is still being worked out. Try again in a moment.")
-    else:
-        logging.getLogger(__name__).error("A callback failed", exc_info=error)
-        notify("Something went wrong on the server. Your work is saved.", error=True)
+    notify(explain(error), error=True)
 
 
 @callback(
@@ -82,7 +75,7 @@ def show_page(pathname: str, query: str) -> tuple[Any, Any, dict[str, Any]]:
             content = blocks.notice(NO_RESPONDENTS)
         else:
             content = current.layout(view)
-    except SurveyError as error:
+    except Exception as error:
         content = problem(error, view.query() if view else "")
     usable = view or _fallback()
     kept = usable.query() if usable else ""

@@ -1,11 +1,12 @@
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from analytics.results import Finding
-from analytics.survey import Selection
+from analytics.survey import Selection, analysis
 from analytics.survey.describe import item_satisfaction
 from workspace import codec, jobs
 from workspace.documents import StaleWriteError
@@ -45,6 +46,19 @@ def test_results_follow_the_selection_and_the_codebook(view):
     stricter = view.codebook["punctuality"].replace(satisfied_points=1)
     view.project.save_codebook(view.codebook.with_questions(stricter), view.saved.revision)
     assert punctuality(view.query()) < usual
+
+
+def test_panels_that_want_one_result_at_once_compute_it_once(view):
+    runs = []
+
+    @analysis()
+    def slow(sample):
+        runs.append(time.sleep(0.1))
+        return len(sample)
+
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(slow, [view.sample] * 4)) == {4000}
+    assert len(runs) == 1
 
 
 def test_a_job_gives_the_same_result_as_a_direct_call(view, city, monkeypatch):

@@ -25,6 +25,7 @@ def layout(view):
 
 @panel("paced-result", Input("paced-name", "value"))
 def show(view, name):
+    assert name != "bug"
     return f"Counted {paced(view.sample, name)} riders" if name else f"Drawing {new_id()}"
 
 
