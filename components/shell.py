@@ -15,8 +15,8 @@ HEADER = ("project", "outcome", "weight", "wave", "filter")
 def shell() -> Component:
     def select(name: str, **props: Any) -> Component:
         kind = dmc.MultiSelect if name == "filter" else dmc.Select
-        if name != "filter":
-            props["allowDeselect"] = False
+        # A MultiSelect given no lists makes new ones at each draw, and then clears its value.
+        props |= {"data": [], "value": []} if name == "filter" else {"allowDeselect": False}
         dropdown = {"width": 340, "position": "bottom-start"}
         return kind(
             id=f"header-{name}",

@@ -25,7 +25,8 @@ def traffic_lights(sample: Sample, settings: Lights) -> list[Exhibit]:
     board = board_of(sample, network)
     lights, measure = read_lights(board, settings), settings.measure_of(board)
     basis = footer(sample, lights[board.objective.id].base)
-    table = wording.lights_table(board, lights, wave_change(sample, network, measure))
+    change = wave_change(sample, network, measure)
+    table = wording.lights_table(board, lights, change)
     rows = table.data.assign(
         label=table.data.label + " · " + table.data.light,
         fill=table.data.colour.map(LIGHTS),
@@ -38,7 +39,7 @@ def traffic_lights(sample: Sample, settings: Lights) -> list[Exhibit]:
     exhibits = [
         Exhibit(
             TOPIC,
-            wording.lights_sentence(board, lights),
+            wording.lights_sentence(board, lights, change),
             basis,
             chart=Bars(areas if len(areas) > 2 else rows, title, words.percent),
             tables=(table,),

@@ -19,3 +19,15 @@ def test_two_sessions_never_see_each_others_projects(visit):
     first = visit().open("/questions")
     other = visit().open(first.page.url.removeprefix(first.address))
     assert "not yours" in other.text
+
+
+def test_filters_survive_a_reload(visitor):
+    visitor.open("/briefing").choose("header-filter", "Mode: Bus").choose(
+        "header-filter", "Age: 25–44"
+    )
+    address = visitor.page.url
+    for _ in range(3):
+        visitor.page.reload()
+        assert "Mode: Bus · Age: 25–44" in visitor.settle().text
+        assert visitor.page.url == address
+        assert "Mode: Bus" in visitor.page.locator(".header").inner_text()
