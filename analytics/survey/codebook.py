@@ -86,6 +86,14 @@ class Question(Frozen):
         return tuple(level.label for level in self.levels)
 
     @property
+    def has_order(self) -> bool:
+        """Whether it can be an outcome: a scale, or categories that are numbered 1, 2, 3..."""
+        numbered = self.kind == "nominal" and self.labels == tuple(
+            str(code + 1) for code in range(len(self.levels))
+        )
+        return len(self.levels) > 1 and (self.kind == "ordinal" or numbered)
+
+    @property
     def satisfied_from(self) -> int:
         """Index of the lowest satisfied level: above the middle, or the top four of 10 or 11."""
         points = len(self.levels)
@@ -120,9 +128,10 @@ class Change(Frozen):
         levels = [level for level in question.levels if level not in dropped]
         skipped = [a for a in question.no_answer if a not in self.count]
         skipped += [answer for level in dropped for answer in level.answers]
-        skipped += [] if question.levels else self.skip
+        has_levels = question.kind in ("ordinal", "nominal") and not question.cuts
+        skipped += [] if has_levels else self.skip
         for answer in self.count:
-            if question.levels and answer in question.no_answer:
+            if has_levels and answer in question.no_answer:
                 levels.insert(_place(answer, levels), Level(label=answer, answers=(answer,)))
         recoded = {
             "levels": tuple(levels[::-1] if self.reverse else levels),

@@ -158,7 +158,7 @@ def choose_outcome(codebook: Codebook, name: str) -> Codebook:
     grid = codebook[name].grid
     parts = [q.name for q in codebook.with_role("other") if grid and q.grid == grid]
     codebook = set_fields(codebook, parts, role="item")
-    return set_fields(codebook, [name], role="outcome").replace(outcome=name)
+    return set_fields(codebook, [name], role="outcome", kind="ordinal").replace(outcome=name)
 
 
 def choose_wave(survey: Survey, name: str | None) -> Codebook:

@@ -76,7 +76,7 @@ def _outcome(view: View) -> Component:
     codebook, selection = view.codebook, view.selection
     used = [question for question in codebook.questions if not question.excluded]
     scales = sorted(
-        (q for q in used if q.kind == "ordinal" and len(q.levels) > 1 and q.name != codebook.wave),
+        (q for q in used if q.has_order and q.name != codebook.wave),
         key=lambda question: list(questions.ROLES).index(question.role),
     )
     weights = sorted(

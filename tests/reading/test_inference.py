@@ -3,10 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from analytics import read_survey
+from analytics import SurveyError, read_survey
 from analytics.results import DoubtError
 from analytics.survey import Survey
+from analytics.survey.overview import overview
 from analytics.survey.quality import flagged
 from analytics.survey.wording.scales import band_order, wave_order, worded_scale
 from tests.reading.simulated import ITEMS, ratings, survey_of
@@ -213,3 +216,80 @@ def test_duplicates_and_straight_liners_are_flagged_and_kept():
     assert 5 in np.flatnonzero(flagged(survey.answers, survey.codebook, "straight_line"))
     without = Survey(survey.answers, survey.codebook.replace(leave_out=("duplicate",)))
     assert (len(survey), len(without), len(without.variable("q1_0").values)) == (200, 199, 199)
+
+
+@pytest.mark.parametrize(
+    ("asked", "label"),
+    [
+        (
+            "On a scale of 0 to 10, how likely are you to recommend the tram to a good friend?",
+            "How likely are you to recommend the tram to a good friend?",
+        ),
+        (
+            "How would you rate the information at the stop where you boarded today? Tick one.",
+            "Information at the stop where you boarded today",
+        ),
+        ("wait_at_stop", "Wait at stop"),
+    ],
+)
+def test_a_long_question_gets_a_short_label(asked, label):
+    assert survey_of(ratings(60).rename(columns={"signs": asked})).codebook[asked].label == label
+
+
+def test_a_yes_or_no_verdict_and_a_lone_rating_can_be_the_outcome():
+    frame = ratings(200)
+    verdict = frame[ITEMS].assign(satisfied=np.where(frame.overall > 3, "Yes", "No"))
+    codebook = survey_of(verdict).codebook
+    assert codebook[codebook.outcome].labels == ("No", "Yes")
+    assert (
+        survey_of(pd.DataFrame({"y": frame.overall, "x": frame.staff / 7})).codebook.outcome == "y"
+    )
+
+
+CELLS = st.sampled_from(
+    [
+        *"012345679AB",
+        "",
+        "NA",
+        "99",
+        "-1",
+        "1,5",
+        "2.5",
+        "Good",
+        "Poor",
+        "Yes",
+        "No",
+        "A;B",
+        "18-24",
+        "65+",
+        "Q1 2024",
+        "AO01",
+        "1e999",
+        '"',
+    ]
+)
+NAMES = ["overall", "q1_1", "q1_2", "q1_3", "weight", "age", "route", "wave", "", "id", "recommend"]
+
+
+@settings(max_examples=150)
+@given(st.data())
+def test_any_table_is_read_in_full_or_refused_with_a_reason(data):
+    rows = data.draw(st.sampled_from([1, 3, 45]))
+    random = np.random.default_rng(data.draw(st.integers(0, 99)))
+    names = data.draw(st.lists(st.sampled_from(NAMES), min_size=1, max_size=7))
+    columns = [
+        random.choice(data.draw(st.lists(CELLS, min_size=1, max_size=8)), rows) for _ in names
+    ]
+    try:
+        survey = survey_of(pd.DataFrame(np.column_stack(columns), columns=names))
+    except SurveyError as error:
+        assert "riders.csv" in str(error)
+        return
+    for doubt in survey.to_confirm:
+        for choice in range(len(doubt.choices)):
+            overview(Survey(survey.answers, survey.codebook.settle(doubt, choice)))
+    for question in overview(survey.confirm())["questions"]:
+        assert question["label"]
+        if question["kind"] in ("ordinal", "nominal"):
+            assert sum(question["counts"]) + question["missing"] == len(survey)
+            assert len(set(question["levels"])) == len(question["levels"])

@@ -15,6 +15,7 @@ from .grids import shared_stems
 from .kinds import SENTINELS
 
 SMALL_FILE = 300
+USUAL_SCALES = ((1, 4), (1, 5), (1, 6), (1, 7), (1, 10), (0, 10))
 
 
 def find_ratings(columns: list[Column]) -> list[list[Column]]:
@@ -40,6 +41,9 @@ def find_ratings(columns: list[Column]) -> list[list[Column]]:
             like_the_grids = high in tops and high >= 5 and together > 0.12
             if _is_named_rating(column) or moves or like_the_grids:
                 grids.append([column])
+    if not grids and not any(column.family for column in columns):
+        plain_scales = (c for c in codes if span(c) in USUAL_SCALES and not c.says("trip"))
+        grids = [[column] for column in plain_scales if not column.says("counted")]
     for column in (column for run in grids for column in run):
         column.family = "rating"
         column.update(kind="ordinal")

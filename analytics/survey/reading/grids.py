@@ -67,8 +67,9 @@ def find_grids(columns: list[Column], *, settled: bool = True) -> list[list[Colu
 
 def name_questions(columns: list[Column], grids: list[list[Column]]) -> None:
     stems = shared_stems(columns)
+    worded = {column: column.declared.text or " " in column.name for column in columns}
     labels = {
-        column: column.part if column.declared.text else readable(column.part) for column in columns
+        column: column.part if worded[column] else readable(column.name) for column in columns
     }
     titles: list[str] = []
     for grid in grids:

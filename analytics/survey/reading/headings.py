@@ -52,12 +52,14 @@ def readable(name: str) -> str:
 
 def brief(text: str) -> str:
     """A question as a label: without its instructions and, if it is long, its opening words."""
-    text = re.sub(r"(?<=\?) .*| – .*:$|:$", "", text) if len(text) > 30 else text
+    text = re.sub(r"(?<=\?) .*| – .*:$", "", text) if len(text) > 30 else text
+    text = re.sub(r"(?<=\w)(:|\.\.\.|…)$", "", text)
     if len(text) > LONG_LABEL:
         text = re.split(r"(?<=[a-z]{3})\. ", re.sub(r" \([^()]*\)", "", text))[0]
-    if len(text) > LONG_LABEL:
-        openings = table("words")["labels"]["openings"]
-        text = re.sub(rf"^(?:(?:{'|'.join(openings)}),? )+(.+?)\??$", r"\1", text, flags=re.I)
+        openings = "|".join(table("words")["labels"]["openings"])
+        rest = re.sub(rf"^(({openings}),? )+", "", text, flags=re.IGNORECASE)
+        if rest not in ("", text):
+            text = rest if rest.casefold().startswith(("how", "wh")) else rest.removesuffix("?")
     if " " in text:
         text = textwrap.shorten(text, LONG_LABEL + 10, placeholder="…")
     return text

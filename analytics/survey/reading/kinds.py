@@ -49,7 +49,7 @@ def read_kind(column: Column, from_platform: bool) -> list[Point]:
             return [point for point in points if banded and not point.labelled]
     elif len(points) <= 200 and _is_wave(column):
         return []
-    if _share(column, lambda point: point.code is not None) >= 0.9 and not _bands(column):
+    if _is_numeric(column) and not _bands(column):
         return _numbers(column)
     if _is_free_text(column):
         return []
@@ -61,7 +61,8 @@ def read_kind(column: Column, from_platform: bool) -> list[Point]:
     ):
         for point, match in zip(points, filter(None, coded), strict=True):
             point.code = float(match[2])
-    column.bare = all(p.code is not None or re.fullmatch("[A-Z]", p.word) for p in points)
+    lettered = all(re.fullmatch("[A-Z]", point.word) for point in points)
+    column.bare = lettered or all(point.code is not None for point in points)
     _categories(column, sorted(points, key=lambda point: alphabetical(point.word)))
     return []
 
@@ -100,6 +101,14 @@ def ambiguous_decimals(columns: list[Column], separator: str | None) -> list[Dou
 
 def _share(column: Column, test: Callable[[Point], object]) -> float:
     return sum(point.count for point in column.points if test(point)) / max(column.answered, 1)
+
+
+def _is_numeric(column: Column) -> bool:
+    """Nearly all numbers; or mostly, beside a word or two such as an unknown "not used"."""
+    share = _share(column, lambda point: point.code is not None)
+    words = sum(point.code is None for point in column.points)
+    beside = share > 0.5 and words <= 2 and len(column.points) - words >= 4
+    return share >= 0.9 or (beside and not column.says("service"))
 
 
 def _by_code(point: Point) -> tuple[bool, float]:
@@ -157,7 +166,14 @@ def _is_wave(column: Column) -> bool:
 
 
 def _bands(column: Column) -> list[str] | None:
-    return band_order([p.word for p in column.points]) if len(column.points) <= 30 else None
+    words = [point.word for point in column.points]
+    openings = {word.partition(" ")[0] for word in words}
+    named = len(openings) == 1 and openings.pop().isalpha() and all(" " in word for word in words)
+    if len(words) > 30 or (
+        named and words[0].split()[1][0].isdigit() and not column.says("ordered")
+    ):
+        return None  # "Gates 1-12" is a place, not an amount
+    return band_order(words)
 
 
 def _is_free_text(column: Column) -> bool:

@@ -52,7 +52,7 @@ def give_rating_roles(grids: list[list[Column]], outcome: Column | None) -> None
                 column.update(role="outcome")
             elif _is_importance(column):
                 column.update(role="importance")
-            elif column.family == "frequency" or _asks_how_often(column):
+            elif _describes_the_rider(column):
                 column.family = None
             else:
                 column.update(role="item")
@@ -115,22 +115,18 @@ def choose_attributes(columns: list[Column], wave: Column | None) -> None:
     siblings = pd.Series([name_stem(c.name) or c.stem or c.name for c in candidates]).value_counts()
 
     def rank(column: Column) -> int:
-        in_battery = siblings[name_stem(column.name) or column.stem or column.name] > 2
-        repeat = re.search(r"[A-Za-z]{3}_?[2-9]$", column.name)
-        if (column.says("rider") or column.says("service")) and not repeat:
-            return (
-                0
-                if not in_battery
-                or column.says("rider")
-                or re.search(r"\d", name_stem(column.name))
-                else 3
-            )
-        return (
-            3
-            if repeat
-            else (1 if column.says("trip") else 2 if column.question.kind == "ordinal" else 3)
-            + 2 * int(in_battery and not column.says("trip"))
-        )
+        """0 for who the rider is and what they rode, down to 3 for the unlikely."""
+        stem = name_stem(column.name)
+        in_battery = siblings[stem or column.stem or column.name] > 2
+        # Under a question's number, neighbours may ask about anything; under a word, one thing.
+        in_battery &= bool(column.stem) or not re.search(r"\d", stem) or stem[:3].isalpha()
+        if re.search(r"[A-Za-z]{3}_?[2-9]$", column.name) or len(column.part.split()) > 12:
+            return 3
+        if column.says("rider") or (column.says("service") and not in_battery):
+            return 0
+        if in_battery:
+            return 3
+        return 1 if column.says("trip") else 2 if column.question.kind == "ordinal" else 3
 
     crowded = len(candidates) > MOST_ATTRIBUTES + 3
     chosen: list[Column] = []
@@ -160,8 +156,11 @@ def _is_importance(column: Column) -> bool:
     return column.family == "importance" or column.says("importance")
 
 
-def _asks_how_often(column: Column) -> bool:
-    return plain(column.declared.text or column.name).startswith("how often")
+def _describes_the_rider(column: Column) -> bool:
+    """How often someone rides, or a low or high income, is on a scale but rates nothing."""
+    how_often = plain(column.declared.text or column.name).startswith("how often")
+    amount = column.family == "amount" and column.says("rider")
+    return column.family == "frequency" or how_often or amount
 
 
 def _pair_importance(grids: list[list[Column]]) -> None:

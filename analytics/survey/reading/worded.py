@@ -25,7 +25,18 @@ def read_worded_scales(columns: list[Column], odd: dict[Column, list[Point]]) ->
     for column in columns:
         if not column.family and _is_candidate(column):
             odd.setdefault(column, []).extend(_by_labelled_ends(column))
+        if not column.family and len(column.points) == 2:
+            _yes_or_no(column)
     return _unknown_grids(columns)
+
+
+def _yes_or_no(column: Column) -> None:
+    """Being satisfied or not is a scale of two points."""
+    no, yes = sorted(column.points, key=lambda point: is_one(point.word, "ticked"))
+    asks = column.says("satisfaction") or column.says("recommend") or column.says("overall")
+    if asks and is_one(no.word, "unticked") and is_one(yes.word, "ticked"):
+        column.family, column.bare = "verdict", False
+        column.update(kind="ordinal", levels=(no.level(), yes.level()))
 
 
 def _is_candidate(column: Column) -> bool:
