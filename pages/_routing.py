@@ -178,7 +178,7 @@ clientside_callback(
 )
 clientside_callback(
     f"shown => Array({len(HEADER)}).fill(shown.fixed)",
-    *(Output(f"header-{name}", "disabled") for name in HEADER),
+    *(Output(f"header-{name}", "readOnly") for name in HEADER),
     Input("header-shown", "data"),
     prevent_initial_call=True,
 )

@@ -54,7 +54,7 @@ class View:
             raise SurveyError(
                 "The filter in this link is damaged. Open the project again."
             ) from None
-        chosen |= {"filters": tuple(filters)}
+        chosen |= {"filters": tuple(filters), "confirmed_only": bool(self.codebook.doubts)}
         return Selection.default_for(self.codebook).replace(**chosen)
 
     @cached_property

@@ -11,6 +11,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import psutil
+import psycopg
 import pytest
 
 from tests.client import Client
@@ -73,6 +74,11 @@ def site(tmp_path_factory):
     named = {f"RIDELENS_{k.upper()}": str(v) for k, v in (settings | {"home": home}).items()}
     options = {"env": os.environ | named, "cwd": tree}
     ridelens = [sys.executable, "-m", "ridelens"]
+
+    def run(*words, **changes):
+        changed = options | {"env": options["env"] | changes}
+        return subprocess.check_output([*ridelens, *words], text=True, **changed)
+
     with ExitStack() as stack:
         start = stack.enter_context
         yield SimpleNamespace(
@@ -82,7 +88,8 @@ def site(tmp_path_factory):
             webs=[start(running(home, GUNICORN, cwd=tree, **settings)) for _ in range(2)],
             gates=Gates(home),
             home=home,
-            run=lambda *words: subprocess.run([*ridelens, *words], check=True, **options),
+            run=run,
+            database_url=settings["database_url"],
         )
 
 
@@ -140,11 +147,19 @@ def test_a_lost_database_gives_a_clear_error_and_service_resumes(site):
     assert "Counted 42 riders" in start_job(client, "back").settle().text
 
 
-def test_a_backup_of_postgresql_is_a_data_folder_that_serves_the_same_users(site, tmp_path):
+def test_a_backup_of_postgresql_serves_as_a_data_folder_and_restores_to_postgresql(site, tmp_path):
     client = Client(site.webs[1], TOKEN).upload("mine.csv", survey_csv(43))
     site.run("backup", tmp_path / "copy")
     with running(tmp_path / "copy", token=TOKEN) as client.address:
         assert "43 respondents" in client.open("/").text
+    with psycopg.connect(site.database_url, autocommit=True) as connection:
+        connection.execute("CREATE DATABASE postgres_again")
+    again = {
+        "RIDELENS_HOME": tmp_path / "new",
+        "RIDELENS_DATABASE_URL": f"{site.database_url}_again",
+    }
+    site.run("restore", tmp_path / "copy", **again)
+    assert site.run("projects", **again) == site.run("projects")
 
 
 def test_with_no_worker_a_job_fails_with_a_message(site):
