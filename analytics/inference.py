@@ -37,7 +37,7 @@ def wald_test(
     A covariance estimated on d = ``freedom`` degrees of freedom (sampling units less strata) is
     itself uncertain, so with q estimates W (d - q + 1)/(d q) is referred to F(q, d - q + 1).
     """
-    size = np.sqrt(np.maximum(covariance.diagonal(), 1e-300))
+    size = np.sqrt(np.where(covariance.diagonal() > 1e-100, covariance.diagonal(), np.inf))
     variances, directions = np.linalg.eigh(covariance / np.outer(size, size))
     usable = variances > 1e-10
     statistic = float(((estimate / size @ directions[:, usable]) ** 2 / variances[usable]).sum())

@@ -104,14 +104,16 @@ def save_model(
 def offer(place: str, text: str, change: str, spec: ModelSpec) -> Component:
     """A button that saves ``spec`` beside the chosen model, named for its ``change``."""
     offered = {"change": change, "spec": spec.model_dump(mode="json")}
-    button = dmc.Button(text, id={"model-offer": place}, variant="light", className="offer")
-    return html.Div([button, dcc.Store({"model-offered": place}, data=offered)])
+    button = dmc.Button(
+        text, id={"type": "model-offer", "place": place}, variant="light", className="offer"
+    )
+    return html.Div([button, dcc.Store({"type": "model-offered", "place": place}, data=offered)])
 
 
 @action(
-    Output({"model-offer": MATCH}, "loading"),
-    Input({"model-offer": MATCH}, "n_clicks"),
-    State({"model-offered": MATCH}, "data"),
+    Output({"type": "model-offer", "place": MATCH}, "loading"),
+    Input({"type": "model-offer", "place": MATCH}, "n_clicks"),
+    State({"type": "model-offered", "place": MATCH}, "data"),
     MODEL_STATE,
 )
 def accept_offer(view: View, _clicks: int, offered: dict[str, Any], key: str | None) -> bool:

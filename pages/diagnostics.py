@@ -44,7 +44,7 @@ def show_checks(view: View, key: str | None, by_likelihood: bool) -> list[Any]:
         blocks.lead(verdicts.checks_sentence(checks)),
         blocks.findings(finding for finding in fit.findings if finding.severity == "warning"),
         blocks.note(
-            "Each check wrongly flags a true model about one time in twenty, and one fault can "
+            "Each check wrongly flags a true model up to one time in twenty, and one fault can "
             "trip several. Mend one, then look again."
         ),
         blocks.note(words.basis(view.sample, fit.base)),

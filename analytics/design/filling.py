@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ..newton import invert
 from ..results import Codes, Floats, Mask
 from ..survey import Weights
 
@@ -89,7 +90,7 @@ def learn_filler(table: Floats, weights: Weights) -> Filler:
         patterns = list(_patterns(skipped))
         for _ in range(iterations):
             deviations = np.where(skipped, 0, known - centre[:, None])
-            precision = np.linalg.inv(correlation)
+            precision = invert(correlation)
             filled, hidden = _expected(deviations, patterns, precision, share)
             drift = filled @ share
             moments = (filled * share) @ filled.T + hidden - np.outer(drift, drift)
@@ -100,7 +101,7 @@ def learn_filler(table: Floats, weights: Weights) -> Filler:
                 break
     information = (1 + ridge) * precision - precision @ hidden @ precision
     centres, size = means + centre * spreads, counted.effective_size
-    return Filler(centres, spreads, np.linalg.inv(correlation), information, size)
+    return Filler(centres, spreads, invert(correlation), information, size)
 
 
 def _pairwise(known: Floats, answered: Mask, share: Floats, ridge: float) -> Floats:

@@ -86,7 +86,8 @@ def read_predictors(
     sample: Sample, spec: ModelSpec, used: Mask | slice
 ) -> tuple[dict[str, Predictor], Values]:
     """The predictors and their values, in which skipped numbers are still NaN."""
-    predictors, columns, skipped = {}, {}, {}
+    columns: dict[str, Array] = {}
+    predictors, skipped = {}, {}
     for name in spec.names:
         variables = [sample.variable(source).take(used) for source in spec.sources(name)]
         question = variables[0].question

@@ -13,7 +13,7 @@ from ..newton import invert
 from ..progress import report_progress
 from ..results import Floats
 from ..survey import Weights
-from .estimation import Solution, estimate
+from .estimation import Solution
 from .likelihood import Likelihood
 from .links import Link
 
@@ -42,15 +42,14 @@ def correct(
         slopes = picker @ assumed
         rows = replace(data.rows, blur=blurred(values, design, form.link, slopes).blur)
         start = None if solution.optimum.diverging.any() else assumed
-        how = {"points": form.points, "style": form.style, "start": start}
-        solution = estimate(rows, data.answers, data.weights, form.link_name, **how)
+        solution = solution.again(rows, start)
         errors = np.sqrt(solution.covariance()[0].diagonal())
         response = _Response(solution, design, values, slopes)
         echo = response.to_slopes() @ picker
         # A refit's change returns through the blur, again and again: a geometric series.
-        gain = np.eye(form.size)
+        gain: Floats = np.eye(form.size)
         if np.abs(np.linalg.eigvals(echo)).max() < 0.9:
-            gain = np.linalg.inv(gain - echo)
+            gain = np.linalg.inv(gain - echo).astype(float)
         assumed = assumed + gain @ (solution.parameters - assumed)
         if (
             np.abs(picker @ (assumed - solution.parameters)) <= CLOSE_ENOUGH * (picker @ errors)

@@ -152,8 +152,8 @@ def _pooled(counts: np.ndarray, fewest: int, ordered: bool) -> list[list[int]]:
             break
         if not ordered:
             break  # pooling a rare answer with a common one would misname the common one
-        beside = min((i for i in (small - 1, small + 1) if 0 <= i < len(groups)), key=sizes.item)
-        first = min(small, beside)
+        before, _, after = np.pad(sizes, 1, constant_values=np.inf)[small : small + 3]
+        first = small - int(before < after)
         groups[first : first + 2] = [groups[first] + groups[first + 1]]
     return groups
 

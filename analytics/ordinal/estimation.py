@@ -50,6 +50,19 @@ class Solution:
     def predict(self, rows: Rows) -> Prediction:
         return Prediction(self.form, self.parameters, rows)
 
+    def again(self, rows: Rows, start: Floats | None) -> "Solution":
+        """The same answers and weights, fitted to other rows."""
+        data, form = self.likelihood, self.form
+        return estimate(
+            rows,
+            data.answers,
+            data.weights,
+            form.link_name,
+            points=form.points,
+            style=form.style,
+            start=start,
+        )
+
     def covariance(self, design: Weights | None = None) -> tuple[Floats, float]:
         """The covariance and the effective number of parameters.
 
@@ -91,7 +104,7 @@ def estimate(
     if not weights.all():
         counted = weights > 0
         rows, answers, weights = rows.take(counted), answers[counted], weights[counted]
-    totals = np.bincount(answers, weights, points or 0)
+    totals = np.bincount(answers, weights, points or 0).astype(float)
     chosen = np.flatnonzero(totals)
     widths = tuple(getattr(rows, part).shape[1] for part in PARTS)
     form = Form(link, len(totals), tuple(chosen.tolist()), widths, style)

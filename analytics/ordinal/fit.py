@@ -229,14 +229,23 @@ class OrdinalFit:
         return self.predict(values).slope(self.design.change(values, name), weights)
 
     def refit(
-        self, rows: Rows | None = None, weights: Floats | None = None, **how: Any
+        self,
+        rows: Rows | None = None,
+        weights: Floats | None = None,
+        *,
+        start: Floats | None = None,
+        held: Mask | None = None,
     ) -> Solution:
-        """The same respondents with other rows or weights; ``how`` goes to ``estimate``."""
+        """The same respondents with other rows or weights, or with some parameters held."""
         return estimate(
             self.rows if rows is None else rows,
             self.answers,
             self.weights.values if weights is None else weights,
-            **{"link": self.spec.link, "points": self.form.points, "style": self.form.style} | how,
+            self.spec.link,
+            points=self.form.points,
+            style=self.form.style,
+            start=start,
+            held=held,
         )
 
     @cached_property
@@ -267,7 +276,7 @@ class OrdinalFit:
         return names + [named("style", "(log shape)", "Log shape")] * self.form.style
 
     def _tidy(self, places: list[int], *extra: str) -> pd.DataFrame:
-        errors = np.where(self.separated, np.nan, np.sqrt(np.abs(self.covariance.diagonal())))
+        errors = np.where(self.separated, np.nan, np.sqrt(self.covariance.diagonal()))
         terms, *others = (
             [self._names[place][key] for place in places]
             for key in ("term", "label", "predictor", *extra)

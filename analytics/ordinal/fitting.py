@@ -27,6 +27,8 @@ from .estimation import Solution, estimate
 from .fit import OrdinalFit, fitting_weights
 from .links import link_named
 
+FEWEST_PER_PARAMETER = 5
+
 
 def fit_ordinal(
     data: Data,
@@ -115,6 +117,10 @@ def fit_model(sample: Sample, spec: ModelSpec) -> OrdinalFit:
         solution, slopes, covariance, size = correct(solution, design, values, weights)
     else:
         covariance, size = solution.covariance(weights if weights.sampling else None)
+    # Beside the huge variances of separated terms, rounding can leave one at or below zero.
+    lost = np.flatnonzero(covariance.diagonal() <= 0)
+    covariance[lost], covariance[:, lost] = 0, 0
+    covariance[lost, lost] = solution.covariance()[0][lost, lost] if len(lost) else 0
     fit = OrdinalFit(
         sample=sample,
         spec=spec,
@@ -166,6 +172,12 @@ def _doubts(fit: OrdinalFit, solution: Solution) -> list[Finding]:
     findings = []
     if fit.base < MINIMUM_BASE:
         findings.append(Finding("too_few", f"Only {fit.base} respondents: too few to say."))
+    elif fit.base < FEWEST_PER_PARAMETER * fit.form.size:
+        message = (
+            f"{fit.form.size} parameters are too many for {fit.base:,} respondents, so the "
+            "effects are exaggerated. Use fewer predictors, or widen the filter."
+        )
+        findings.append(Finding("overfitted", message))
     if not solution.optimum.converged:
         message = "The fit did not settle, so its figures are not reliable. Try a simpler model."
         findings.append(Finding("not_converged", message))

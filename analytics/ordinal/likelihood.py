@@ -72,7 +72,7 @@ class Likelihood:
             if not block.probability.min() > 1e-280:
                 return -np.inf, parameters * 0, np.eye(len(parameters))
             weights, inverse = self.weights[block.rows], 1 / block.probability
-            value += weights @ np.log(block.probability)
+            value += float(weights @ np.log(block.probability))
             ratio = weights * inverse
             scores = {index: first * inverse for index, first in block.first.items()}
             for one, design in block.designs.items():
@@ -87,7 +87,7 @@ class Likelihood:
                     product = (design * curvature) @ partner.T
                     information[where[one], where[other]] += product if one < other else product / 2
         information = information[self._places][:, self._places]
-        return float(value), gradient[self._places], information + information.T
+        return value, gradient[self._places], information + information.T
 
     def scores(self, parameters: Floats) -> Floats:
         """Each row's unweighted gradient: rows x parameters."""

@@ -34,8 +34,8 @@ class Measures:
 @analysis(effort=4)
 def fit_measures(sample: Sample, spec: ModelSpec) -> Measures:
     fit = fit_model(sample, spec)
-    weights = fit.weights.values
-    totals = np.bincount(fit.answers, weights, fit.form.points)
+    weights, rated = fit.weights.values, sample.outcome.take(fit.used)
+    totals = rated.counts(weights)
     scored = _scored(fit.predict(), fit.answers, weights, totals, floor=1e-300)
     scored["finite"] |= not fit.separated.any()
     return _measures(scored, fit.link.variance)
@@ -50,10 +50,11 @@ def cross_validated_measures(sample: Sample, spec: ModelSpec, seed: int = 0) -> 
     """
     fit = fit_model(sample, spec)
     rows, weights, folds = fit.rows, fit.weights.values, []
+    rated = sample.outcome.take(fit.used)
     for done, held_out in enumerate(_folds(fit.weights, np.random.default_rng(seed))):
         report_progress(done / FOLDS, "Cross-validating")
         training, tested = weights - held_out, held_out > 0
-        totals = np.bincount(fit.answers, training, fit.form.points)
+        totals = rated.counts(training)
         if np.count_nonzero(totals) < 2:
             raise SurveyError("Too few respondents differ in their ratings to cross-validate.")
         if tested.any():

@@ -46,6 +46,8 @@ def describe(fit: OrdinalFit) -> str:
 
 
 def evidence(test: ChiSquare) -> str:
+    if np.isnan(test.p_value):
+        return f"{test.method} test: too few respondents or clusters to compute it"
     statistic = f"χ² = {words.number(test.statistic, 1)} on {test.df} df"
     return f"{test.method} test: {statistic}, {words.p_phrase(test.p_value)}"
 

@@ -158,10 +158,10 @@ def uncertainty_evidence(found: Uncertainty) -> list[str]:
     ]
     if found.kish_scaled:
         lines.append("This test has no design-based form: it uses the Kish effective sample size.")
-    if test := found.predictors_test:
+    if (test := found.predictors_test) and np.isfinite(test.p_value):
         varies = "differs" if test.p_value < LEVEL else "does not clearly differ"
         lines.append(f"Uncertainty {varies} with its predictors. {evidence(test)}.")
-    if test := found.style_test:
+    if (test := found.style_test) and np.isfinite(test.p_value):
         leaning = f"lean to the {'middle' if found.shape > 1 else 'ends'} of the scale"
         style = leaning if test.p_value < LEVEL else "show no clear response style"
         shape = words.number(found.shape)

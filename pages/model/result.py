@@ -136,7 +136,7 @@ def comparison_card(view: View, key: str | None) -> Any:
 
 
 def _alike_items(view: View, fit: OrdinalFit) -> list[Any]:
-    offers = []
+    offers: list[Any] = []
     for one, other, correlation in alike_items(view.sample, fit.spec)[:MOST_OFFERS]:
         both = " and ".join(f"“{view.codebook[name].label}”" for name in (one, other))
         message = (

@@ -1,6 +1,9 @@
-"""The Model and Diagnostics pages, on the simulated city."""
+"""The Model and Diagnostics pages, on simulated riders."""
 
+import pandas as pd
 from playwright.sync_api import expect
+
+from tests.ordinal.simulated import riders
 
 
 def section(visitor, name):
@@ -9,7 +12,7 @@ def section(visitor, name):
 
 
 def pick(visitor, label, option):
-    visitor.page.get_by_label(label, exact=True).first.click(force=True)
+    visitor.page.locator("#model-main").get_by_label(label, exact=True).first.click(force=True)
     visitor.page.get_by_role("option", name=option, exact=True).click()
     visitor.page.keyboard.press("Escape")
 
@@ -45,7 +48,31 @@ def test_an_analyst_reads_improves_and_compares_models(visitor):
     chosen(visitor).to_have_value("Riders, Line merged")
 
 
+def upload(visitor, path, data):
+    scale = dict(enumerate(("Very poor", "Poor", "Fair", "Good", "Very good"), 1))
+    ratings = {"Overall satisfaction": data.rating.map(scale)}
+    pd.DataFrame(ratings | {"Has a car": data.car, "Mode": data["mode"]}).to_csv(path, index=False)
+    return visitor.open("/").upload(path)
+
+
 def test_a_failed_check_is_mended_by_its_button(visitor, tmp_path):
-    visitor.open("/diagnostics")
-    assert "Nothing speaks against" in visitor.text
-    expect(visitor.page.locator(".residual-plots .js-plotly-plot")).to_have_count(6)
+    upload(visitor, tmp_path / "spread.csv", riders(1, 2000, spread=0.6)).go("Diagnostics")
+    spread = visitor.page.locator("#check-spread")
+    expect(spread).to_contain_text("Fails")
+    expect(spread).to_contain_text("points for the 5% of respondents most affected")
+    expect(visitor.page.locator(".residual-plots .js-plotly-plot")).to_have_count(4)
+    visitor.click("Let the spread depend on Has a car")
+    chosen(visitor).to_have_value("Riders, spread by Has a car")
+    expect(spread).to_contain_text("Holds")
+    visitor.go("Model").page.get_by_text("Profile-likelihood intervals").click()
+    expect(visitor.settle().page.locator("#model-profiled")).to_contain_text("Yes")
+
+
+def test_brant_under_separation_offers_the_likelihood_ratio(visitor, tmp_path):
+    data = riders(1, 400)
+    data.loc[(data["mode"] == "Metro") & (data.rating == 1), "rating"] = 2
+    upload(visitor, tmp_path / "separated.csv", data).go("Diagnostics")
+    parallel = visitor.page.locator("#check-parallel")
+    expect(parallel).to_contain_text("Cannot be computed")
+    visitor.click("Run the likelihood-ratio version")
+    expect(parallel).to_contain_text("Likelihood ratio test")

@@ -58,14 +58,14 @@ def test_intervals_cover_with_skipped_answers(effects, weights, link):
     assert 0.93 <= coverage(fits, effects) <= 0.97
 
 
-@pytest.mark.parametrize("weights", [None, "weight"])
-def test_a_true_model_is_flagged_about_one_time_in_twenty(weights):
-    fits = (
-        fit_ordinal(riders(seed, 600), "rating", PREDICTORS, weights=weights) for seed in range(150)
-    )
+@pytest.mark.parametrize(("weights", "least"), [(None, 0.03), ("weight", 0.015)])
+def test_a_true_model_is_flagged_up_to_about_one_time_in_twenty(weights, least):
+    """Design-based checks take the more cautious of two tests, and so flag less often."""
+    samples = (riders(seed, 300) for seed in range(250))
+    fits = [fit_ordinal(data, "rating", PREDICTORS, weights=weights) for data in samples]
     flagged = [[check(fit.sample, fit.spec).status != "holds" for check in CHECKS] for fit in fits]
     rates = np.mean(flagged, axis=0)
-    assert rates.max() <= 0.09 and 0.02 <= rates.mean() <= 0.07
+    assert rates.max() <= 0.08 and least <= rates.mean() <= 0.06, rates
 
 
 @pytest.mark.parametrize("weights", [None, "weight"])
