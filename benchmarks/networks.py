@@ -24,8 +24,9 @@ def marginals(case, model, hard, times_faster, repeats=200):
 def measure():
     hard = {"Overall": "negative", "Q3": "positive"}
     yield marginals("40 nodes, a weighted tree", survey_tree(0), hard, 2)
-    loops = Model(random_network(5, 40))
-    yield marginals("40 nodes with loops", loops, {"N39": "s0", "N20": "s0"}, 2)
+    for loops, seed in (("few", 1), ("many", 5)):
+        model = Model(random_network(seed, 40))
+        yield marginals(f"40 nodes with {loops} loops", model, {"N39": "s0", "N20": "s0"}, 2)
     yield marginals("40 nodes, 2,000 respondents", survey_tree(0, respondents=2000), hard, 30, 5)
     yield marginals("One node with 30 parents", survey_tree(0, 30, 0), hard, 2)
     tree = survey_tree(0)

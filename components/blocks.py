@@ -1,7 +1,7 @@
 """The building blocks of a page: a sentence, then a chart, then the table."""
 
 import base64
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -10,6 +10,7 @@ from dash import dcc, html
 from dash.development.base_component import Component
 
 from analytics.results import Finding
+from analytics.survey import Question
 
 from .figures import CONFIG, image_address
 from .tables import Table, csv_bytes
@@ -42,6 +43,12 @@ def columns(*children: Any) -> Component:
 
 def controls(*children: Any) -> Component:
     return html.Div(list(children), className="controls")
+
+
+def options(choices: Mapping[Any, str] | Iterable[Question]) -> list[dict[str, str]]:
+    """A select's ``data``, from labels by value or from questions."""
+    labels = choices if isinstance(choices, Mapping) else {q.name: q.label for q in choices}
+    return [{"value": value, "label": label} for value, label in labels.items()]
 
 
 def folded(summary: str, *children: Any) -> Component:

@@ -10,6 +10,7 @@ from analytics.ordinal.critical import CriticalGroups
 from analytics.ordinal.distributions import SATISFIED
 from analytics.ordinal.groups import GroupComparison
 from analytics.results import MINIMUM_BASE
+from analytics.survey.spelling import quoted
 
 from . import figures, words
 from .tables import Column, Table
@@ -93,9 +94,7 @@ def basis_sentence(comparison: GroupComparison) -> str:
     if comparison.basis == "observed":
         return "Ratings are compared as given, with nothing held equal."
     compared = "Latent satisfaction is" if comparison.basis == "latent" else "Predicted ratings are"
-    held = [f"“{label}”" for label in comparison.held_equal]
-    held = [*held[:4], f"{len(held) - 4} more"] if len(held) > 5 else held
-    equal = f", holding equal {words.listing(held)}" if held else ""
+    equal = f", holding equal {quoted(comparison.held_equal)}" if comparison.held_equal else ""
     return f"{compared} compared{equal}."
 
 

@@ -10,7 +10,6 @@ from analytics.results import MINIMUM_BASE, Floats
 from analytics.survey import Codebook, Question, Survey
 from analytics.survey.codebook import Doubt, Flag, Kind, Role
 from analytics.survey.overview import CrossTable, histogram, tally
-from analytics.survey.spelling import listing
 
 from . import figures, words
 from .theme import GOOD, MUTED, rating_colours
@@ -69,7 +68,7 @@ def reading_notes(survey: Survey) -> str:
 
 
 def doubt_subjects(codebook: Codebook, doubt: Doubt) -> str:
-    return listing((words.shortened(codebook[name].label, 40) for name in doubt.columns), 5)
+    return words.a_few((words.shortened(codebook[name].label, 40) for name in doubt.columns), 5)
 
 
 def question_row(survey: Survey, question: Question, doubted: bool) -> dict[str, Any]:

@@ -15,8 +15,8 @@ HEADER = ("project", "outcome", "weight", "wave", "filter")
 def shell() -> Component:
     def select(name: str, **props: Any) -> Component:
         kind = dmc.MultiSelect if name == "filter" else dmc.Select
-        # A MultiSelect given no lists makes new ones at each draw, and then clears its value.
-        props |= {"data": [], "value": []} if name == "filter" else {"allowDeselect": False}
+        if name != "filter":
+            props["allowDeselect"] = False
         dropdown = {"width": 340, "position": "bottom-start"}
         return kind(
             id=f"header-{name}",
@@ -33,7 +33,8 @@ def shell() -> Component:
             select("outcome", searchable=True, placeholder="None"),
             select("weight"),
             select("wave"),
-            select("filter", searchable=True, placeholder="Everyone", limit=400),
+            # A MultiSelect given no lists makes new ones at each draw, and then clears its value.
+            select("filter", data=[], value=[], searchable=True, placeholder="Everyone", limit=400),
             dmc.ColorSchemeToggle(
                 lightIcon=html.Span("☀"),
                 darkIcon=html.Span("☾"),

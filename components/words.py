@@ -2,10 +2,12 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 from analytics.survey import Sample
 from analytics.survey.describe import Estimate
+from analytics.survey.spelling import a_few as a_few
+from analytics.survey.spelling import listing as listing
 
 DASH = "–"
 TOO_FEW = "too few to say"
@@ -48,11 +50,6 @@ def interval(low: float, high: float, write: Callable[[float], str] = number) ->
 
 def share(estimate: Estimate, digits: int = 1) -> str:
     return TOO_FEW if estimate.too_few else percent(estimate.estimate, digits)
-
-
-def listing(words: Iterable[str], joiner: str = "and") -> str:
-    *most, last = list(words) or [""]
-    return f"{', '.join(most)} {joiner} {last}" if most else last
 
 
 def ordinal(place: int) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash.development.base_component import Component
 
+from components import blocks
 from workspace.view import View
 
 from ._frame import remembered
@@ -19,7 +20,7 @@ def select(
 
     The tab remembers the choice for these options only, so it is always among them.
     """
-    data = [{"value": key, "label": text} for key, text in options.items()]
+    data = blocks.options(options)
     key = sha256(repr((view.project.id, list(options))).encode()).hexdigest()[:16]
     shared = {"id": id, "label": label, "data": data, "w": 320, "searchable": len(data) > 12}
     shared |= remembered(view) | {"persistence": key} | props

@@ -9,6 +9,8 @@ from dash.development.base_component import Component
 from analytics import SurveyError
 from analytics.ordinal import ModelSpec, OrdinalFit, drivers_spec, fit_model, riders_spec
 from analytics.survey import Frozen
+from analytics.survey.spelling import unused_name
+from components import blocks
 from workspace.documents import Saved
 from workspace.files import new_id
 from workspace.view import View
@@ -37,7 +39,7 @@ def model_picker(view: View) -> Component:
     return dmc.Select(
         id=PICKER,
         label="Model",
-        data=_options(view),
+        data=blocks.options(model_names(view)),
         value=_first(view),
         allowDeselect=False,
         w=360,
@@ -93,8 +95,7 @@ def save_model(
     if key not in models and len(models) >= MOST_MODELS:
         raise SurveyError(f"A project holds up to {MOST_MODELS} models. Delete one first.")
     taken = {text for other, text in model_names(view).items() if other != key}
-    names = (name, *(f"{name} ({number})" for number in range(2, MOST_MODELS + 3)))
-    model = SavedModel(name=next(text for text in names if text not in taken), spec=spec)
+    model = SavedModel(name=unused_name(name, taken), spec=spec)
     changed = SavedModels(models=models | {key: model})
     view.project.documents.save(DOCUMENT, changed, saved.revision if revision is None else revision)
     notify(f"Saved as “{model.name}”.")
@@ -139,13 +140,9 @@ def undo_model_change(view: View, key: str | None, revision: int) -> None:
 
 
 def _show(view: View, key: str | None) -> None:
-    set_props(PICKER, {"data": _options(view), "value": key})
+    set_props(PICKER, {"data": blocks.options(model_names(view)), "value": key})
     refresh()
 
 
 def _first(view: View) -> str:
     return "riders" if view.sample.attributes or not view.sample.items else "drivers"
-
-
-def _options(view: View) -> list[dict[str, str]]:
-    return [{"value": key, "label": name} for key, name in model_names(view).items()]

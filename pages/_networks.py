@@ -9,6 +9,7 @@ from dash.development.base_component import Component
 from analytics.networks import Network, NetworkFit, Networks, first_network, fit_network
 from analytics.networks.lights.riders import RIDERS
 from analytics.networks.structure import weighted_id
+from components import blocks
 from workspace.documents import Saved
 from workspace.view import View
 
@@ -44,10 +45,10 @@ def picker(view: View, id: str, *, riders_first: bool = True, **props: Any) -> C
     return dmc.Select(
         id=id,
         label="Network",
-        data=[{"value": key, "label": name} for key, name in known.items()],
+        data=blocks.options(known),
         value=first,
         allowDeselect=False,
-        **remembered(view) | props,
+        **remembered(view) | {"persistence": f"{view.project.id} {view.selection.outcome}"} | props,
     )
 
 

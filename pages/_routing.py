@@ -163,10 +163,7 @@ def _header(view: View) -> dict[str, Any]:
         "query": view.query(),
         "fixed": view.shared,
         "values": [*values, [filter_text(condition) for condition in selection.filters]],
-        "options": [
-            [{"value": value, "label": label} for value, label in options[name].items()]
-            for name in HEADER
-        ],
+        "options": [blocks.options(options[name]) for name in HEADER],
     }
 
 

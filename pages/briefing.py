@@ -7,6 +7,7 @@ import dash_mantine_components as dmc
 from dash import Input, State, dcc, html
 
 from analytics.ordinal.critical import critical_groups
+from components import blocks
 from components.briefing import fixes, riders, standing
 from components.briefing.cards import answer_card, evidence_card
 from components.reports.pack import BRIEFING, BriefingSettings
@@ -19,7 +20,7 @@ from ._subject import subject_of
 @page("/briefing", "Briefing", "Decide", 30, "The three answers, then the evidence.", shared=True)
 def layout(view: View) -> list[Any]:
     answers = [slot(f"briefing-{name}") for name in ("standing", "fixes", "riders")]
-    attributes = [{"value": q.name, "label": q.label} for q in view.sample.attributes]
+    attributes = blocks.options(view.sample.attributes)
     grouping = dmc.Select(
         id="briefing-attribute",
         label="Compare the ratings by",

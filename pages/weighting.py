@@ -27,7 +27,7 @@ def layout(view: View) -> list[Any]:
     chosen = dmc.MultiSelect(
         id="weighting-questions",
         label="Questions whose population shares you know",
-        data=[{"value": question.name, "label": question.label} for question in usable],
+        data=blocks.options(usable),
         value=list(plan.targets) or [question.name for question in usable[:1]],
         searchable=True,
     )

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
@@ -16,6 +16,7 @@ import pyarrow.parquet as pq
 
 from analytics import Survey, SurveyError
 from analytics.examples import examples
+from analytics.lazy import cached_property
 from analytics.survey import Codebook, Frozen
 
 from . import memory

@@ -1,13 +1,13 @@
 """What a tab is looking at: the project, outcome, weight, wave and filter in its URL."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 from urllib.parse import parse_qs, urlencode
 
 from pydantic import ValidationError
 
 from analytics import Survey, SurveyError
+from analytics.lazy import cached_property
 from analytics.survey import Codebook, Condition, Sample, Selection
 
 from . import identity

@@ -58,13 +58,11 @@ class Headline:
 def headline(sample: Sample) -> Headline:
     """The trend spans all waves; the change ends at the chosen wave, or else the latest."""
     question = sample.outcome.question
-    recommendation = recommendation_question(sample)
-    return Headline(
-        _measure(sample, question, lambda part: part.outcome.satisfied, share_of),
-        shares(sample.outcome, sample.weights),
-        recommendation
-        and _measure(sample, recommendation, lambda part: _net(part, recommendation), mean_of),
-    )
+    satisfied = _measure(sample, question, lambda part: part.outcome.satisfied, share_of)
+    promoters = None
+    if recommendation := recommendation_question(sample):
+        promoters = _measure(sample, recommendation, lambda s: _net(s, recommendation), mean_of)
+    return Headline(satisfied, shares(sample.outcome, sample.weights), promoters)
 
 
 def recommendation_question(sample: Sample) -> Question | None:
@@ -123,13 +121,11 @@ def _measure(
     trend = pd.DataFrame(by_wave, columns=columns)
     trend.loc[trend.base < MINIMUM_BASE, columns[1:-1]] = np.nan
     usable = trend.term[trend.base >= MINIMUM_BASE].tolist()
-    later = sample.selection.wave or next(reversed(usable), None)
+    later = sample.selection.wave or next(reversed(usable), "")
     if later not in usable[1:]:
         return Measure(question, overall, trend, None)
     earlier = usable[usable.index(later) - 1]
     row = change_between(values, rows[earlier], rows[later], pooled.weights)
     p_value = 1.0 if np.isnan(row.p_value) else row.p_value  # everybody answered alike
-    change = Change(
-        earlier, str(later), row.before, row.after, row.conf_low, row.conf_high, p_value
-    )
+    change = Change(earlier, later, row.before, row.after, row.conf_low, row.conf_high, p_value)
     return Measure(question, overall, trend, change)

@@ -8,7 +8,6 @@ from .matrix import (
     interaction_columns,
     main_columns,
     plan_design,
-    quoted,
 )
 from .predictors import Predictor, Values, read_predictors, rows_used
 from .rows import PARTS, Rows
@@ -27,7 +26,6 @@ __all__ = [
     "interaction_columns",
     "main_columns",
     "plan_design",
-    "quoted",
     "read_predictors",
     "rows_used",
 ]

@@ -9,6 +9,7 @@ from scipy.linalg.lapack import dpotrf
 
 from ..results import Codes, Finding, Floats, SurveyError
 from ..survey import Weights
+from ..survey.spelling import quoted
 from .filling import Filler, learn_filler
 from .predictors import Array, Predictor, Values
 from .rows import PARTS, Rows
@@ -167,13 +168,6 @@ def plan_design(
         message = f"Left out as constant, or as repeating other terms: {quoted(named)}."
         findings.append(Finding("redundant", message, "note"))
     return design, values, rows, findings
-
-
-def quoted(labels: Iterable[str], most: int = 5) -> str:
-    """The first few labels, for a finding."""
-    distinct = [f"“{label}”" for label in dict.fromkeys(labels)]
-    more = f" and {len(distinct) - most} more" if len(distinct) > most else ""
-    return ", ".join(distinct[:most]) + more
 
 
 def dependent_columns(matrix: Floats) -> list[int]:

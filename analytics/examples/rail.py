@@ -95,8 +95,8 @@ def rail_network() -> Network:
     network = summary_network("rail", shares, {id: w for id, (_, w) in GROUPS.items()})
     return network.replace(
         name="Queensland Rail",
-        note="A reconstruction: only the weights of CBD facilities, the names and the results at "
-        "the three top nodes are published. Every other number was chosen to match those results.",
+        note="A reconstruction: only the weights of CBD facilities, the scenarios and the results "
+        "at the three top nodes are published. Every other number was chosen to match them.",
         nodes=[
             node.replace(label=(ITEMS.get(node.id) or GROUPS[node.id])[0], note=_note(node.id))
             for node in network.nodes

@@ -5,12 +5,12 @@ logits u_s = a theta + d_s, held as an array of traits by steps.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal, Protocol
 
 import numpy as np
 from scipy.special import expit, log_expit, logit
 
+from ..lazy import cached_property
 from ..results import Floats
 
 Model = Literal["graded", "gpcm", "pcm"]

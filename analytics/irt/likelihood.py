@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
+from ..lazy import cached_property
 from ..results import Codes, Floats
 from .items import Family, ItemCurves
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from ..lazy import cached_property
 from ..results import Codes, Finding, Floats, SurveyError
 from ..survey import Sample
 from ..survey.variables import decode

@@ -1,13 +1,13 @@
 """One mixture fitted to the counts of one rating."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import chdtrc, xlogy
 
+from ..lazy import cached_property
 from ..results import Finding, Floats, Mask, SurveyError, tidy
 from ..survey import Variable, Weights
 from .maxima import STEP, Maxima, climb, derivatives, law_derivatives, maxima

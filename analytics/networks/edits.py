@@ -7,16 +7,16 @@ import numpy as np
 
 from ..results import Floats, SurveyError
 from ..survey import Question
+from ..survey.spelling import unused_name
 from .answers import node_for
 from .fills import check_size
 from .network import Network, Node, unmapped
-from .structure import unused
 from .tables import full_table
 
 
 def add_node(network: Network, node: Node, child: str | None = None) -> Network:
     """Add a node under an id that is free, as a parent of ``child`` if one is given."""
-    node = node.replace(id=unused(node.id, network.by_id))
+    node = node.replace(id=unused_name(node.id, network.by_id))
     network = network.with_nodes(node)
     return network if child is None else link(network, node.id, child)
 
@@ -118,7 +118,7 @@ def add_instance(
     template = [node for node in fitted.nodes if node.id in fitted.ancestry([group])]
     if not name.strip() or not network[group].parents:
         raise SurveyError("Choose a group to reuse, and give the copy a name.")
-    ids = {node.id: unused(f"{name}.{node.id}", network.by_id) for node in template}
+    ids = {node.id: unused_name(f"{name}.{node.id}", network.by_id) for node in template}
     nodes = []
     for node in template:
         copy = node.as_typed().replace(column=None, answers=None, usable=None, template=None)

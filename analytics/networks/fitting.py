@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 
+from ..lazy import cached_property
 from ..progress import report_progress
 from ..results import MINIMUM_BASE, Codes, Finding, Floats, SurveyError
 from ..survey import Sample, Weights, analysis
 from ..survey.bootstrap import bootstrap
+from ..survey.spelling import quoted
 from .answers import Respondents, state_codes, state_counts
 from .counting import calibrated_cuts, cells_of, cross_counts, main_effects, multinomial_rows
 from .fills import check_fills, is_learnt
@@ -220,8 +222,7 @@ def _head_counts(sample: Sample) -> Floats | None:
 
 def _findings(fitter: Fitter, fitted: Network, row_bases: dict[str, Floats]) -> Iterator[Finding]:
     def names(ids: list[str]) -> str:
-        more = f" and {len(ids) - 4} more" if len(ids) > 4 else ""
-        return ", ".join(f"“{fitted[id].name}”" for id in ids[:4]) + more
+        return quoted(fitted[id].name for id in ids)
 
     for id, flat in fitter.flat.items():
         node = fitted[id]

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from ..lazy import cached_property
 from ..results import Floats, SurveyError
 from .engine import Engine, RespondentSource
 from .network import Network, Node, check_rows

@@ -6,10 +6,10 @@ States run best first. In a table the last parent varies fastest.
 import hashlib
 import math
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, Literal, Self
 
+from ..lazy import cached_property
 from ..results import SurveyError
 from ..survey import Frozen
 

@@ -1,11 +1,12 @@
 """A first network: from the questionnaire's areas, from correlations, or from an outline."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from ..results import SurveyError
 from ..survey import Sample, analysis
+from ..survey.spelling import unused_name
 from .answers import node_for
 from .network import RATING_STATES, Network, Node
 
@@ -58,7 +59,7 @@ def correlated_areas(sample: Sample, items: tuple[str, ...]) -> dict[str, tuple[
         members = np.flatnonzero(clusters == cluster)
         typical = members[correlation[np.ix_(members, members)].sum(axis=1).round(9).argmax()]
         name = sample.codebook[items[typical]].label + (" and related" if len(members) > 1 else "")
-        areas[unused(name, areas)] = tuple(items[member] for member in members)
+        areas[unused_name(name, areas)] = tuple(items[member] for member in members)
     return areas
 
 
@@ -83,11 +84,11 @@ def first_network(sample: Sample, areas: Mapping[str, Sequence[str]] | None = No
         if len(areas) == 1 or len(members) == 1:
             parents += members
             continue
-        id = unused(area, [*nodes, *sample.codebook.by_name])
+        id = unused_name(area, [*nodes, *sample.codebook.by_name])
         nodes[id] = Node(id=id, label=area, kind="weighted", source="derived", parents=members)
         parents.append(id)
     top = Node(
-        id=outcome.name if outcome else unused("Overall", nodes),
+        id=outcome.name if outcome else unused_name("Overall", nodes),
         label=outcome.label if outcome else "Overall",
         kind="weighted",
         source="fitted" if outcome else "expert",
@@ -119,10 +120,3 @@ def summary_network(
 def weighted_id(sample: Sample) -> str:
     """Each outcome has a first network of its own."""
     return f"weighted:{sample.selection.outcome or ''}"
-
-
-def unused(name: str, taken: Iterable[str], gap: str = " ") -> str:
-    """The name, with a number after it if it is taken."""
-    used = set(taken)
-    numbered = (f"{name}{gap}{number}" for number in range(2, len(used) + 3))
-    return next(found for found in (name, *numbered) if found not in used)

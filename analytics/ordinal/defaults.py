@@ -170,7 +170,7 @@ def _association(
     else:
         sizes = np.bincount(groups, share)
         explained = (np.bincount(groups, share * scores)[sizes > 0] ** 2 / sizes[sizes > 0]).sum()
-        df = max(np.count_nonzero(sizes) - 1, 1)
+        df = max(int(np.count_nonzero(sizes)) - 1, 1)
     return float((len(scores) * explained / (share @ scores**2 or 1) - df) / np.sqrt(2 * df))
 
 

@@ -1,12 +1,12 @@
 """Maximum likelihood from arrays: the way in for anything that refits."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 from scipy.special import logit
 
 from ..design import PARTS, Rows
+from ..lazy import cached_property
 from ..newton import Optimum, invert, maximise
 from ..results import Codes, Floats, Mask
 from ..survey import Weights

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +19,7 @@ from ..design import (
     read_predictors,
     rows_used,
 )
+from ..lazy import cached_property
 from ..results import Codes, Finding, Floats, Mask, SurveyError, tidy
 from ..survey import Question, Sample, Weights
 from .blurring import blurred

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from pydantic import ValidationError
 
 from ..design import (
     PARTS,
@@ -15,13 +14,13 @@ from ..design import (
     Rows,
     Values,
     plan_design,
-    quoted,
     read_predictors,
     rows_used,
 )
 from ..progress import report_progress
 from ..results import MINIMUM_BASE, Codes, Finding, Mask, SurveyError
 from ..survey import Data, Sample, WeightKind, Weights, analysis, as_sample
+from ..survey.spelling import quoted
 from .blurring import correct
 from .estimation import Solution, estimate
 from .fit import OrdinalFit, fitting_weights
@@ -52,18 +51,9 @@ def fit_ordinal(
     ``scale``, ``separate`` and ``uncertainty``.
     """
     names = (predictors,) if isinstance(predictors, str) else tuple(predictors)
-    try:
-        spec = ModelSpec.model_validate(
-            {"predictors": names, "link": link, "missing": missing} | options
-        )
-    except ValidationError as error:
-        fault = error.errors()[0]
-        raise SurveyError(
-            f"{fault['loc'][0]}={fault['input']!r} cannot be used. {fault['msg']}."
-        ) from None
-    if strays := {*spec.baselines, *spec.merges, *spec.as_factors, *spec.as_numbers} - {
-        *spec.names
-    }:
+    spec = ModelSpec.checked(predictors=names, link=link, missing=missing, **options)
+    optioned = {*spec.baselines, *spec.merges, *spec.as_factors, *spec.as_numbers}
+    if strays := optioned - {*spec.names}:
         raise SurveyError(f"The options name {quoted(sorted(strays))}, which is not a predictor.")
     if spec.uncertainty_predictors and spec.uncertainty == "none":
         raise SurveyError('uncertainty_predictors needs uncertainty="uniform" or "style".')

@@ -9,12 +9,12 @@ that of a discretised beta. A positive beta means higher ratings.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy.special import expit
 
 from ..design import PARTS, Rows
+from ..lazy import cached_property
 from ..mixtures import discretised_beta
 from ..results import Floats
 from .links import LINKS, Link

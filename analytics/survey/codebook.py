@@ -1,14 +1,15 @@
 """How to read a survey's answers. Every recode lives here; the answers are never altered."""
 
+import codecs
 import json
 import math
 from collections.abc import Collection
-from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from ..lazy import cached_property
 from ..results import SurveyError
 from .spelling import answer_key, natural_order
 
@@ -28,6 +29,29 @@ class Frozen(BaseModel):
         fields = {name: getattr(self, name) for name in type(self).model_fields}
         return type(self)(**fields | changes)
 
+    @classmethod
+    def checked(cls, **settings: Any) -> Self:
+        """From a user's arguments."""
+        try:
+            return cls(**settings)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            raise SurveyError(
+                f"{fault['loc'][0]}={fault['input']!r} cannot be used. {fault['msg']}."
+            ) from None
+
+    @classmethod
+    def from_json(cls, content: bytes, complaint: str) -> Self:
+        """From a user's file. The ``complaint`` opens the error if it is something else."""
+        try:
+            return cls.model_validate_json(content.removeprefix(codecs.BOM_UTF8))
+        except ValidationError as error:
+            fault = error.errors()[0]
+            if isinstance(cause := fault.get("ctx", {}).get("error"), SurveyError):
+                raise cause from None
+            place = ".".join(map(str, fault["loc"])) or "the file"
+            raise SurveyError(f"{complaint} ({place}: {fault['msg']}.)") from None
+
 
 class Level(Frozen):
     """One point of a scale, and the answers in the file that mean it."""
@@ -40,7 +64,7 @@ class Raking(Frozen):
     """A weight made from known population shares: column -> level label -> share."""
 
     targets: dict[str, dict[str, float]]
-    trim: float = Field(5.0, gt=1)
+    trim: float = Field(default=5.0, gt=1)
     """No weight exceeds this multiple of the mean."""
 
 
@@ -133,7 +157,7 @@ class Change(Frozen):
         for answer in self.count:
             if has_levels and answer in question.no_answer:
                 levels.insert(_place(answer, levels), Level(label=answer, answers=(answer,)))
-        recoded = {
+        recoded: dict[str, Any] = {
             "levels": tuple(levels[::-1] if self.reverse else levels),
             "no_answer": tuple(dict.fromkeys(skipped)),
         }

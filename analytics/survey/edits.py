@@ -153,8 +153,10 @@ def read_wave_from(
     return set_fields(codebook, [name], by_wave={k: s for k, s in by_wave.items() if s != name})
 
 
-def choose_outcome(codebook: Codebook, name: str) -> Codebook:
+def choose_outcome(codebook: Codebook, name: str | None) -> Codebook:
     """Make a rating the outcome. The rest of its grid are then its items."""
+    if name is None:
+        return codebook.replace(outcome=None)
     grid = codebook[name].grid
     parts = [q.name for q in codebook.with_role("other") if grid and q.grid == grid]
     codebook = set_fields(codebook, parts, role="item")

@@ -3,12 +3,13 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property, wraps
+from functools import wraps
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 import numpy as np
 import pandas as pd
 
+from ..lazy import cached_property
 from ..results import Codes, Finding, Mask, SurveyError
 from .codebook import Codebook, Frozen, Question, Role, WeightKind
 from .filters import Condition, matching
@@ -100,7 +101,7 @@ class Sample:
         if self.selection.outcome is None:
             raise SurveyError("No outcome is chosen. Choose the overall rating to explain.")
         question = self.codebook[self.selection.outcome]
-        if question.kind != "ordinal":
+        if question.kind != "ordinal" and not question.has_order:
             raise SurveyError(
                 f"“{question.label}” has no order from worst to best, so it cannot be the outcome. "
                 "Order its answers on the Questions page, or pass levels=[worst, ..., best]."

@@ -3,7 +3,7 @@
 import itertools
 import re
 import unicodedata
-from collections.abc import Container, Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 
 import numpy as np
@@ -25,19 +25,28 @@ def natural_order(answer: str) -> list[tuple[float, str]]:
     return [(float(digits), "") if digits else (float("inf"), text) for digits, text in parts]
 
 
-def listing(words: Iterable[str], most: int = 4) -> str:
+def listing(words: Iterable[str], joiner: str = "and") -> str:
+    *first, last = list(words) or [""]
+    return f"{', '.join(first)} {joiner} {last}" if first else last
+
+
+def a_few(words: Iterable[str], most: int = 4) -> str:
+    """A listing of at most this many parts, the last of which may be "5 more"."""
     found = list(dict.fromkeys(words))
-    if not found:
-        return ""
-    *first, last = (
-        found if len(found) <= most else [*found[: most - 1], f"{len(found) - most + 1} more"]
-    )
-    return f"{', '.join(first)} and {last}" if first else last
+    if len(found) > most:
+        found[most - 1 :] = [f"{len(found) - most + 1} more"]
+    return listing(found)
 
 
-def unused_name(name: str, taken: Container[str]) -> str:
-    numbered = (f"{name} ({copy})" for copy in itertools.count(2))
-    return next(n for n in itertools.chain([name], numbered) if n not in taken)
+def quoted(labels: Iterable[str], most: int = 5) -> str:
+    return a_few((f"“{label}”" for label in labels), most)
+
+
+def unused_name(name: str, taken: Iterable[str], pattern: str = "{} ({})") -> str:
+    """The name, numbered if it is taken."""
+    used = taken if isinstance(taken, Collection) else set(taken)
+    numbered = (pattern.format(name, copy) for copy in itertools.count(2))
+    return next(found for found in itertools.chain([name], numbered) if found not in used)
 
 
 def numbers_in(answers: pd.Series, decimal: str = ".") -> Floats:

@@ -1,11 +1,11 @@
 """A survey: the answers as uploaded, and the codebook that reads them."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from ..lazy import cached_property
 from ..results import Codes, DoubtError
 from .codebook import Codebook, Doubt, Question, unknown_column
 from .quality import flagged

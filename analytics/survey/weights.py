@@ -1,11 +1,11 @@
 """Weights and the sampling design. Unweighted is the case of frequency weights of one."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from ..lazy import cached_property
 from ..results import Codes, Floats, Mask, SurveyError
 from .codebook import WeightKind
 
@@ -68,9 +68,8 @@ class Weights:
             rows = np.arange(len(scores))
             return self._between_units(_sparse(scores, rows, groups, (len(rows), count))).toarray()
         squares = np.bincount(groups, self._squared * scores**2, count)
-        return self._between_rows(
-            np.diag(squares), np.bincount(groups, self.values * scores, count)
-        )
+        sums = np.bincount(groups, self.values * scores, count).astype(float)
+        return self._between_rows(np.diag(squares), sums)
 
     @property
     def degrees_of_freedom(self) -> float:

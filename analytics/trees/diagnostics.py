@@ -1,11 +1,11 @@
 """Local model selection in every node, and what it says of the tree as a whole."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from ..lazy import cached_property
 from ..mixtures import MODELS, MixtureChoice
 from ..mixtures.selection import Candidate, select_mixtures
 from ..results import Finding

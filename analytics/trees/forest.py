@@ -1,11 +1,11 @@
 """A forest of rating trees: which predictors matter, and which splits are stable."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from ..lazy import cached_property
 from ..results import Codes, Floats, Mask, SurveyError
 from ..survey import Data, Sample, analysis
 from ..survey.bootstrap import bootstrap

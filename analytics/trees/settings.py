@@ -2,10 +2,9 @@
 
 from typing import Any, Literal
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
 from ..mixtures.fit import MISFIT_LIMIT
-from ..results import SurveyError
 from ..survey import Frozen
 
 PAPER = {"correction": "none", "pruning": "paper"}
@@ -31,10 +30,4 @@ class TreeSettings(Frozen):
 
 def tree_settings(paper: bool = False, **chosen: Any) -> TreeSettings:
     """Settings from a user's words. ``paper`` switches to the paper's exact procedure."""
-    try:
-        return TreeSettings.model_validate((PAPER if paper else {}) | chosen)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        raise SurveyError(
-            f"The tree's setting {fault['loc'][0]} cannot be “{fault['input']}”. {fault['msg']}."
-        ) from None
+    return TreeSettings.checked(**(PAPER if paper else {}) | chosen)

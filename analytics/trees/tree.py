@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
 
+from ..lazy import cached_property
 from ..mixtures.fit import g2_p_values
 from ..mixtures.models import too_short
 from ..mixtures.selection import misfits

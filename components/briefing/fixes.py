@@ -61,9 +61,7 @@ def _gains(sample: Sample, result: Priorities, table: pd.DataFrame, gaps: pd.Dat
         )
         details.append(f"{words.percent(top.satisfied)} are satisfied with it now.")
     else:
-        answer = words.listing(
-            first.label if len(first) < 3 else [first.label.iloc[0], f"{len(first) - 1} more"]
-        )
+        answer = words.a_few(first.label, 2)
         finding = (
             f"{answer} tie for first, worth {words.points(first.estimate.max())} to "
             f"{words.points(first.estimate.min())} points of satisfaction each."
@@ -115,7 +113,6 @@ def _place(rank: float, tied: bool) -> str:
 def _quadrant(sample: Sample, table: pd.DataFrame, base: int) -> Exhibit:
     chart = Quadrant(table)
     urgent = table[chart.urgent].sort_values("importance", ascending=False).label.tolist()
-    named = urgent if len(urgent) <= 3 else [*urgent[:2], f"{len(urgent) - 2} more"]
     finding = "No item is both more important and worse rated than the average."
     if urgent:
         verb = (
@@ -123,7 +120,7 @@ def _quadrant(sample: Sample, table: pd.DataFrame, base: int) -> Exhibit:
             if len(urgent) == 1
             else "matter more than the average item and are"
         )
-        finding = f"{words.listing(named)} {verb} rated worse."
+        finding = f"{words.a_few(urgent, 3)} {verb} rated worse."
     method = "Importance is an item's share of all that the items explain of the overall rating."
     return Exhibit(
         "Importance and performance", finding, footer(sample, base), chart=chart, method=method

@@ -11,7 +11,7 @@ from analytics.survey import Question, Sample
 from analytics.survey.describe import Estimate, item_satisfaction, shares
 
 from .. import words
-from ..tables import BASE, Table, bounded
+from ..tables import BASE, Column, Table, bounded
 from .charts import Bars, Ratings, Trend
 from .exhibit import Exhibit, footer, too_few
 
@@ -84,7 +84,8 @@ def change_explained(sample: Sample) -> list[Exhibit]:
         )
     if not change.is_real:
         details.append("The change as a whole may be chance.")
-    columns = {"label": "Item", "rating_change": ("Mean rating, change", _signed_number)}
+    columns: dict[str, Column] = {"label": "Item"}
+    columns["rating_change"] = ("Mean rating, change", partial(words.number, sign=True))
     both = headline(sample).satisfied.trend.set_index("term").base[[change.earlier, change.later]]
     return [
         Exhibit(
@@ -224,7 +225,3 @@ def _promoters(sample: Sample, measure: Measure | None) -> Exhibit | None:
             ),
         ),
     )
-
-
-def _signed_number(value: float) -> str:
-    return words.number(value, sign=True)

@@ -4,10 +4,10 @@ import html
 import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
+from analytics.lazy import cached_property
 from analytics.networks import RATING_STATES, Network, NetworkFit, Node, influence
 from analytics.networks.layout import places
 from analytics.results import MINIMUM_BASE, Floats

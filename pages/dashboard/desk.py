@@ -1,10 +1,10 @@
 """The chosen network with the manager's settings: what every part of the page starts from."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 from dash import Input, State, set_props
 
+from analytics.lazy import cached_property
 from analytics.networks import Network
 from analytics.networks.lights import Board, Lights, Measure, board_of
 from workspace.documents import Saved

@@ -37,7 +37,7 @@ def thresholds_part(desk: Desk) -> Any:
             )
         return [name, *cells]
 
-    options = [{"value": value, "label": label} for value, label in MEASURES.items()]
+    options = blocks.options(MEASURES)
     own = (row(id, board.network[id].name) for id in in_order(board))
     return blocks.card(
         None,

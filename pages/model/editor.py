@@ -171,7 +171,7 @@ def _joins(spec: ModelSpec, labels: Mapping[str, str]) -> dict[str, str]:
 def _field(
     name: str, label: str, options: Mapping[str, str], value: Any, wide: bool = False
 ) -> Any:
-    data = [{"value": key, "label": text} for key, text in options.items()]
+    data = blocks.options(options)
     props = {"id": _id(name), "label": label, "data": data, "searchable": len(data) > 12}
     if isinstance(value, tuple):
         several = dmc.MultiSelect(value=[key for key in value if key in options], **props)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import dash_ag_grid as dag
@@ -11,11 +10,13 @@ from dash import ALL, Input, State, ctx, set_props
 from dash.development.base_component import Component
 
 from analytics import SurveyError
+from analytics.lazy import cached_property
 from analytics.networks import Network, Networks, Node
 from analytics.networks.fills import check_fills
 from analytics.networks.lights.riders import RIDERS
-from analytics.networks.structure import unused
 from analytics.survey import Question
+from analytics.survey.spelling import unused_name
+from components import blocks
 from workspace.documents import StaleWriteError
 from workspace.files import new_id
 from workspace.view import View
@@ -58,7 +59,7 @@ class Form:
         offer(self.view, network.id)
 
     def save_new(self, network: Network) -> None:
-        name = unused(network.name, choices(self.view).values())
+        name = unused_name(network.name, choices(self.view).values())
         self.save(network.replace(id=new_id(), name=name))
 
 
@@ -99,7 +100,7 @@ def offer(view: View, id: str) -> None:
     """Bring the picker up to date, and show this network if there still is one."""
     known = choices(view)
     shown = id if id in known else next(key for key in known if key != RIDERS)
-    data = [{"value": key, "label": name} for key, name in known.items()]
+    data = blocks.options(known)
     set_props(CHOICE, {"data": data, "value": shown})
 
 
@@ -128,7 +129,7 @@ class Fields:
         self, name: str, label: str, options: Mapping[str, str], value: Any = None, **props: Any
     ) -> Component:
         """Several options if ``value`` is a list."""
-        data = [{"value": key, "label": text} for key, text in options.items()]
+        data = blocks.options(options)
         shared = {"id": self.id(name), "label": label, "data": data, "value": value}
         kind = dmc.MultiSelect if isinstance(value, list) else dmc.Select
         only = {} if isinstance(value, list) else {"allowDeselect": value is None}
@@ -190,7 +191,7 @@ def names(nodes: Iterable[Node]) -> dict[str, str]:
     """Labels by id, told apart where they repeat."""
     found: dict[str, str] = {}
     for node in nodes:
-        found[node.id] = unused(node.name, found.values())
+        found[node.id] = unused_name(node.name, found.values())
     return found
 
 

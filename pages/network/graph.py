@@ -50,8 +50,8 @@ STYLE = [
 def drawn(id: str, drawing: Drawing) -> Component:
     width, height = drawing.size
     description = f"The network {drawing.network.name}. The tables below give its numbers."
-    shown = min(max(height * min(1, 1020 / width) + 24, 200), 1600)
-    canvas = graph.graph(id, drawing.elements(), description, height=shown, style=STYLE)
+    size = {"aspectRatio": width / height, "minHeight": 200, "maxHeight": min(height + 24, 3000)}
+    canvas = graph.graph(id, drawing.elements(), description, size=size, style=STYLE)
     key = [
         html.Span([html.I(style={"background": colour}), state])
         for state, colour in zip(RATING_STATES, reversed(rating_colours(3)), strict=True)
@@ -65,7 +65,7 @@ def drawn(id: str, drawing: Drawing) -> Component:
 
 def show(view: View, id: str, selected: str | None) -> Any:
     network = network_of(view, id)
-    nodes = [{"value": key, "label": name} for key, name in names(reversed(network.order)).items()]
+    nodes = blocks.options(names(reversed(network.order)))
     controls = blocks.controls(
         dmc.Select(
             id="network-node",

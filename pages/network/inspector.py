@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 from analytics import SurveyError
 from analytics.networks import Network, Node, edits
 from analytics.networks.answers import answer_map
-from analytics.networks.fills import fill_of
+from analytics.networks.fills import FILLS, fill_of
 from analytics.networks.regrouping import collapse_in
 from analytics.networks.typing_in import map_answers, set_column, set_fill, set_states
 from components import blocks
@@ -99,6 +99,10 @@ def save_node(form: Form, id: str) -> None:
 def _edited(form: Form, id: str) -> Network:
     network, node = form.network, form.network[id]
     if form["fill"] and form["fill"] != fill_of(node):
+        if FILLS[form["fill"]][0] != "table" and not form["parents"]:
+            raise SurveyError(
+                f"Give “{node.name}” parents to weigh, or choose counted or typed numbers."
+            )
         network = set_fill(network, form.fitted, id, form["fill"])
     network = edits.set_parents(network, id, form["parents"])
     if "states" in form.fields and form["states"] != ", ".join(node.states):

@@ -1,12 +1,12 @@
-"""What the parts of the page share: how an edit is saved, and how choices are listed."""
+"""What the parts of the page share: how an edit is saved and a file received."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from dash import State
 
-from analytics.survey import Codebook, Question, edits
+from analytics.survey import Codebook, edits
 from workspace.uploads import discard_upload, uploaded_file
 from workspace.view import View
 
@@ -21,11 +21,6 @@ def save(view: View, codebook: Codebook, seen: int) -> None:
     if codebook != view.codebook:
         view.project.save_codebook(edits.checked(view.survey, codebook), seen)
     refresh()
-
-
-def options(choices: Mapping[str, str] | Iterable[Question]) -> list[dict[str, str]]:
-    labels = choices if isinstance(choices, Mapping) else {q.name: q.label for q in choices}
-    return [{"value": value, "label": label} for value, label in labels.items()]
 
 
 @contextmanager

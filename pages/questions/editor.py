@@ -15,7 +15,7 @@ from components import blocks, questions, words
 from workspace.view import View
 
 from .._frame import action, notify, panel
-from ._saving import SEEN, options, save
+from ._saving import SEEN, save
 
 LIST = "questions-list"
 TICKED = State(LIST, "selectedRows")
@@ -121,7 +121,7 @@ def _fields(view: View, ticked: list[Question]) -> list[Component]:
             dmc.Select,
             "kind",
             "Kind",
-            data=options(questions.KINDS),
+            data=blocks.options(questions.KINDS),
             placeholder="Mixed",
             allowDeselect=False,
         ),
@@ -129,7 +129,7 @@ def _fields(view: View, ticked: list[Question]) -> list[Component]:
             dmc.Select,
             "role",
             "Role",
-            data=options(questions.ROLES),
+            data=blocks.options(questions.ROLES),
             placeholder="Mixed",
             allowDeselect=False,
         ),
@@ -140,7 +140,7 @@ def _fields(view: View, ticked: list[Question]) -> list[Component]:
             for name in ("area", "grid")
         ]
     if values["role"] == "importance" and not ticked[1:]:
-        items = options(codebook.with_role("item"))
+        items = blocks.options(codebook.with_role("item"))
         fields.append(
             field(
                 dmc.Select,
@@ -164,7 +164,7 @@ def _fields(view: View, ticked: list[Question]) -> list[Component]:
                 dmc.Select,
                 "satisfied_points",
                 "Satisfied means",
-                data=options(tops),
+                data=blocks.options(tops),
                 allowDeselect=False,
             )
         )

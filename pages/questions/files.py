@@ -18,7 +18,7 @@ from workspace import sources
 from workspace.view import View
 
 from .._frame import action, notify, panel, refresh, slot
-from ._saving import SEEN, TAB, options, received, save
+from ._saving import SEEN, TAB, received, save
 
 FORMAT = {"type": "questions-format", "file": ALL, "part": ALL}
 DESIGN = {"weight_kind": "The weight is", "strata": "Strata", "cluster": "Clusters"}
@@ -70,7 +70,7 @@ def _format(index: int, source: Source) -> Component | None:
         dmc.Select(
             id=FORMAT | {"file": index, "part": part},
             label=f"{part.capitalize()} of {words.shortened(source.name, 30)}",
-            data=options(choices),
+            data=blocks.options(choices),
             value=getattr(chosen, part),
             allowDeselect=False,
         )
@@ -104,12 +104,14 @@ def read_again(
 def _design(view: View) -> Component:
     codebook = view.codebook
     kinds = ("nominal", "ordinal", "number", "id", "text", "system", "date")
-    columns = options({"": "None"}) + options(
+    columns = blocks.options({"": "None"}) + blocks.options(
         q
         for q in codebook.questions
         if q.kind in kinds and q.name in view.survey.answers and not q.excluded
     )
-    weights = options({"sampling": "A sampling weight", "frequency": "A count of respondents"})
+    weights = blocks.options(
+        {"sampling": "A sampling weight", "frequency": "A count of respondents"}
+    )
     selects = (
         dmc.Select(
             id=f"questions-{name}",
@@ -193,14 +195,14 @@ def show_waves(view: View, tab: str) -> list[Component] | None:
         dmc.Select(
             id="questions-move-question",
             label="read the question",
-            data=options(asked),
+            data=blocks.options(asked),
             searchable=True,
             w=280,
         ),
         dmc.Select(
             id="questions-move-source",
             label="from the column",
-            data=options({"": "None: hold it out"} | {q.name: q.name for q in read}),
+            data=blocks.options({"": "None: hold it out"} | {q.name: q.name for q in read}),
             value="",
             allowDeselect=False,
             searchable=True,

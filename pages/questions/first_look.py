@@ -14,7 +14,7 @@ from components import blocks, questions, words
 from workspace.view import View
 
 from .._frame import action, panel, slot
-from ._saving import SEEN, TAB, options, save
+from ._saving import SEEN, TAB, save
 
 
 def layout() -> Component:
@@ -33,8 +33,8 @@ def _grids(codebook: Codebook) -> dict[str, list[Question]]:
 def show_look(view: View, tab: str) -> list[Component] | None:
     if tab != "First look":
         return None
-    groups = options(q for q in view.codebook.with_role("attribute") if len(q.levels) > 1)
-    grids = options({grid: grid for grid in _grids(view.codebook)})
+    groups = blocks.options(q for q in view.codebook.with_role("attribute") if len(q.levels) > 1)
+    grids = blocks.options({grid: grid for grid in _grids(view.codebook)})
     cards = [
         blocks.card(
             title,

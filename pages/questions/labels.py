@@ -13,14 +13,13 @@ from analytics.survey.reading.cells import Declared
 from analytics.survey.reading.label_sheets import LabelLayout, Rows, guess_layout, read_labels
 from analytics.survey.reading.reader import label_rows
 from analytics.survey.reading.relabel import with_labels
-from analytics.survey.spelling import listing
 from components import blocks, words
 from components.tables import Table
 from workspace.limits import limits
 from workspace.view import View
 
 from .._frame import action, notify, panel, slot
-from ._saving import SEEN, options, received, save
+from ._saving import SEEN, received, save
 
 SHEET = "questions-label-sheet"
 PARTS = {"column": "Column names", "text": "Question wording", "code": "Codes", "label": "Labels"}
@@ -92,7 +91,7 @@ def show_choices(view: View, rows: Rows | None) -> list[Component] | None:
         dmc.Select(
             id=PLACES | {"part": part},
             label=label,
-            data=options(places if part == "column" else {"": "None"} | places),
+            data=blocks.options(places if part == "column" else {"": "None"} | places),
             value="" if getattr(layout, part) is None else str(getattr(layout, part)),
             allowDeselect=False,
             size="xs",
@@ -126,7 +125,7 @@ def show_preview(view: View, places: list[str], rows: Rows | None) -> Component 
         (
             name,
             words.shortened(found.text, 70),
-            listing([f"{c} {words.shortened(w, 30)}" for c, w in found.labels.items() if w], 5),
+            words.a_few([f"{c} {words.shortened(w, 30)}" for c, w in found.labels.items() if w], 5),
         )
         for name, found in labels.items()
     ]

@@ -11,7 +11,6 @@ from components import blocks, questions
 from workspace.view import View, current_view
 
 from .._frame import action, slot
-from ._saving import options
 from .editor import LIST
 
 COLUMNS = [
@@ -83,7 +82,9 @@ def show_rows(_edited: str, query: str) -> tuple[list[dict[str, Any]], list[dict
         key=lambda q: (q.excluded, order.index(q.role), q.kind == "system"),
     )
     grids = {question.grid: question.grid for question in listed if question.grid}
-    return [questions.question_row(survey, q, q.name in doubted) for q in listed], options(grids)
+    return [questions.question_row(survey, q, q.name in doubted) for q in listed], blocks.options(
+        grids
+    )
 
 
 @action(

@@ -7,7 +7,6 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, State, ctx, dcc, html
 from dash.development.base_component import Component
 
-from analytics import SurveyError
 from analytics.survey import Codebook, edits
 from analytics.survey.codebook import Doubt
 from components import blocks, questions, words
@@ -15,9 +14,13 @@ from workspace.projects import SURVEY
 from workspace.view import View
 
 from .._frame import action, go_to, notify, panel, refresh, remembered, slot
-from ._saving import SEEN, options, save
+from ._saving import SEEN, save
 
 ANSWERS = [State({"type": "questions-doubt", "key": ALL}, part) for part in ("id", "value")]
+NO_OUTCOME = (
+    "Choose the overall rating, if there is one. Without it you get items, gaps and groups, "
+    "but no priorities or models."
+)
 
 
 def layout() -> Component:
@@ -91,24 +94,22 @@ def _outcome(view: View) -> Component:
         and q.name in view.survey.answers
     ]
 
-    def select(name: str, value: str | None, choices: Any, nothing: str | None = None) -> Component:
+    def select(name: str, value: str | None, choices: Any, nothing: str) -> Component:
         return dmc.Select(
             id=f"questions-{name}",
             label=name.capitalize(),
-            value=value or ("" if nothing else None),
-            data=(options({"": nothing}) if nothing else []) + options(choices),
+            value=value or "",
+            data=blocks.options({"": nothing}) + blocks.options(choices),
             searchable=True,
             allowDeselect=False,
         )
 
     chosen = blocks.controls(
-        select("outcome", selection.outcome, scales),
+        select("outcome", selection.outcome, scales, "No overall question"),
         select("weight", selection.weight, weights, "Unweighted"),
         select("wave", codebook.wave, waves, "One wave"),
     )
-    direction: list[Any] = [
-        blocks.notice("Choose the overall rating to explain.", severity="warning")
-    ]
+    direction: list[Any] = [blocks.notice(NO_OUTCOME, severity="warning")]
     if selection.outcome in {question.name for question in scales}:
         outcome = codebook[selection.outcome]
         satisfied = words.listing(outcome.labels[outcome.satisfied_from :])
@@ -141,8 +142,6 @@ def _settled(
 
 @action(Input("questions-confirm", "n_clicks"), *ANSWERS, SEEN)
 def confirm(view: View, _clicks: int, ids: list[Any], values: list[str], seen: int) -> None:
-    if view.selection.outcome is None:
-        raise SurveyError("Choose the outcome first: the overall rating that results explain.")
     save(view, _settled(view.codebook, ids, values), seen)
     go_to("/briefing", view.query())
 
@@ -153,10 +152,10 @@ def settle(view: View, _clicks: list[int], ids: list[Any], values: list[str], se
 
 
 @action(*(Input(f"questions-{name}", "value") for name in ("outcome", "weight", "wave")), SEEN)
-def choose(view: View, outcome: str | None, weight: str, wave: str, seen: int) -> None:
+def choose(view: View, outcome: str, weight: str, wave: str, seen: int) -> None:
     codebook, selection = view.codebook, view.selection
-    if outcome and outcome != selection.outcome:
-        codebook, changed = edits.choose_outcome(codebook, outcome), "outcome"
+    if (outcome or None) != selection.outcome:
+        codebook, changed = edits.choose_outcome(codebook, outcome or None), "outcome"
     elif (weight or None) != selection.weight:
         codebook, changed = codebook.replace(weight=weight or None), "weight"
     elif (wave or None) != codebook.wave:

@@ -23,7 +23,7 @@ from workspace.view import View, filter_text
 
 from .._frame import action, page, panel, slot
 from .details import FEELING, MISFIT, SHELTER, UNCERTAINTY, details, maps
-from .options import CURRENT_OPTIONS, OPTIONS, listed, options, settings_of
+from .options import CURRENT_OPTIONS, OPTIONS, options, settings_of
 
 PATH = "/segments"
 
@@ -54,7 +54,7 @@ def show_tree(view: View, *chosen: Any) -> list[Component]:
     )
     picker = dmc.Select(
         id="segments-selected",
-        data=listed({str(k): f"#{k} {sentences.rule(tree, k)}" for k in tree.nodes}),
+        data=blocks.options({str(k): f"#{k} {sentences.rule(tree, k)}" for k in tree.nodes}),
         value=str(tree.leaves["node"].iloc[0]),
         allowDeselect=False,
         mb="sm",

@@ -13,7 +13,7 @@ from components.segments import charts, sentences, tables
 from workspace.view import View
 
 from .._frame import action, panel, slot
-from .options import CURRENT_OPTIONS, listed, predictor_picker, settings_of
+from .options import CURRENT_OPTIONS, predictor_picker, settings_of
 
 FEELING = blocks.term("Feeling", "How favourable the considered answers are, from 0 to 1.")
 UNCERTAINTY = blocks.term("uncertainty", "The share of answers spread as if chosen at random.")
@@ -68,7 +68,7 @@ def show_items(view: View, grid: str, *chosen: Any) -> Component:
 def details() -> Component:
     tabs = dmc.SegmentedControl(
         id="segments-tab",
-        data=listed(TABS),
+        data=blocks.options(TABS),
         value="advice",
         mb="md",
         **{"aria-label": "Topic"},
@@ -172,7 +172,7 @@ def _regression_controls(view: View, settings: TreeSettings) -> Component:
         dmc.Select(
             id="segments-on-model",
             label="Model",
-            data=listed(models),
+            data=blocks.options(models),
             value=list(models)[-1],
             allowDeselect=False,
             w=140,

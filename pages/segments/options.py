@@ -41,10 +41,6 @@ def settings_of(options: tuple[Any, ...]) -> TreeSettings:
     )
 
 
-def listed(labels: dict[str, str]) -> list[dict[str, str]]:
-    return [{"value": value, "label": label} for value, label in labels.items()]
-
-
 def predictor_picker(view: View, id: str, label: str, **props: Any) -> Component:
     usable = {
         question.name: question.label
@@ -53,14 +49,16 @@ def predictor_picker(view: View, id: str, label: str, **props: Any) -> Component
         and not question.excluded
         and question.name not in (view.selection.outcome, view.selection.weight)
     }
-    return dmc.MultiSelect(id=id, label=label, data=listed(usable), searchable=True, **props)
+    return dmc.MultiSelect(
+        id=id, label=label, data=blocks.options(usable), searchable=True, **props
+    )
 
 
 def options(view: View) -> Component:
     defaults, kept = TreeSettings(), remembered(view)
     source = dmc.SegmentedControl(
         id="segments-source",
-        data=listed(SOURCES),
+        data=blocks.options(SOURCES),
         value="attributes" if view.sample.attributes else "items",
         **{"aria-label": "Split on"},
         **kept,
@@ -69,7 +67,7 @@ def options(view: View) -> Component:
         dmc.Select(
             id=f"segments-{name}",
             label=label,
-            data=listed(labels),
+            data=blocks.options(labels),
             value=getattr(defaults, name),
             allowDeselect=False,
             w=140,

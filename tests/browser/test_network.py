@@ -14,12 +14,6 @@ def tap(visitor, id):
     return visitor.settle()
 
 
-def pick(visitor, label, option):
-    visitor.page.get_by_label(label, exact=True).locator("visible=true").first.click(force=True)
-    visitor.page.get_by_role("option", name=option, exact=True).click()
-    return visitor.settle()
-
-
 def cell(visitor, row, column):
     found = visitor.page.locator(
         ".ag-row", has=visitor.page.locator(".ag-cell:first-child", has_text=row)
@@ -76,6 +70,11 @@ def test_a_network_from_typed_numbers_is_built_reviewed_exported_and_imported(vi
     type_in(visitor, "First item", "name", "Propreté <b>à bord</b>")
     visitor.click("Save outline")
     assert cell(visitor, "Overall", "positive").inner_text() == "65"
+    page.get_by_label("New node").fill("Comfort")
+    cell(visitor.click("Add as a group"), "Second item", "group").click()
+    page.locator(".ag-cell .ag-picker-field-wrapper").click()
+    page.get_by_role("option", name="Comfort").click()
+    assert cell(visitor.click("Save outline"), "Comfort", "weight").inner_text() == "0.25"
 
     tab(visitor, "Validation").page.get_by_label("Reviewer").fill("Planning team")
     assert "Planning team" in visitor.click("Record review").text
@@ -84,7 +83,8 @@ def test_a_network_from_typed_numbers_is_built_reviewed_exported_and_imported(vi
     download.value.save_as(path := tmp_path / "typed.xdsl")
     assert read_network(path).baseline["Propreté <b>à bord</b>"]["positive"] == 0.7
     assert "“Overall” is 65.0% positive" in visitor.upload(path, "network-import").text
-    assert page.locator("#network-choice").input_value() == "Typed 2"
+    page.reload()
+    assert visitor.settle().page.locator("#network-choice").input_value() == "Typed (2)"
 
 
 def test_the_rail_example_explains_its_fifth_scenario(visitor):

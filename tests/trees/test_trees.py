@@ -212,8 +212,8 @@ def test_awkward_samples_are_worded_and_drawn(points, size, model, alike):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"model": "cube"}, "model cannot be “cube”"),
-        ({"min_leaf": 0}, "min_leaf cannot be “0”"),
+        ({"model": "cube"}, "model='cube' cannot be used"),
+        ({"min_leaf": 0}, "min_leaf=0 cannot be used"),
         ({"depth": 2}, "setting depth"),
         ({"predictors": ["y"]}, "is the outcome"),
         ({"predictors": ["x11"]}, "no column “x11”"),

@@ -4,8 +4,6 @@ from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from ...results import Finding, SurveyError
 from ..inference import Model
 from ..network import Network
@@ -17,13 +15,7 @@ Format = tuple[Callable[[bytes, bool], Network], Callable[[Network], bytes]]
 
 
 def _read_json(content: bytes, _normalise: bool = False) -> Network:
-    try:
-        return Network.model_validate_json(content.removeprefix(b"\xef\xbb\xbf"))
-    except ValidationError as error:
-        fault = error.errors()[0]
-        if isinstance(cause := fault.get("ctx", {}).get("error"), SurveyError):
-            raise cause from None
-        raise SurveyError(f"This is not a RideLens network: {fault['msg']}.") from None
+    return Network.from_json(content, "This is not a RideLens network.")
 
 
 FORMATS: dict[str, Format] = {

@@ -14,8 +14,8 @@ from pydantic import ValidationError
 
 from ...results import Floats, SurveyError
 from ...survey import Frozen
+from ...survey.spelling import unused_name
 from ..network import RATING_STATES, Network, Node
-from ..structure import unused
 from ..tables import chain, chain_order, full_table, is_mixture, normalised, transfer_of
 
 MOST_NODES = 2000
@@ -76,7 +76,7 @@ def identifiers(names: Iterable[str], initial: str) -> list[str]:
         word = re.sub(r"\W+", "_", letters).strip("_")
         word = word if word[:1].isalpha() and word not in KEYWORDS else initial + word
         # GeNIe and pgmpy ignore case in ids.
-        found.append(word + unused(word.lower(), map(str.lower, found), "_")[len(word) :])
+        found.append(word + unused_name(word.lower(), map(str.lower, found), "{}_{}")[len(word) :])
     return found
 
 
@@ -189,6 +189,9 @@ def _links(node: Node, taken: list[str]) -> list[Node]:
         last = step == len(others)
         rows = (table @ transfer_of(node) if last else table).reshape(-1, len(node.states))
         link = node.as_table(rows.tolist(), [links[-1].id if links else first, parent])
-        id, label = unused(f"{node.id}_step{step}", taken, "_"), f"{node.name} (step {step})"
+        id, label = (
+            unused_name(f"{node.id}_step{step}", taken, "{}_{}"),
+            f"{node.name} (step {step})",
+        )
         links.append(link if last else link.replace(id=id, label=label, note=""))
     return links

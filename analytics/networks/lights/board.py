@@ -3,11 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ...lazy import cached_property
 from ...results import MINIMUM_BASE, Finding, Floats, SurveyError
 from ...survey import Sample
 from ..fitting import NetworkFit, network_draws

@@ -1,16 +1,17 @@
 """The network fitted to riders: the calibrated drivers model, evaluated for each respondent."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
+from ...lazy import cached_property
 from ...ordinal.priorities import Drivers, calibrated_drivers
 from ...results import Codes, DoubtError, Finding, Floats, SurveyError
 from ...survey import Sample, analysis
+from ...survey.spelling import unused_name
 from ..answers import node_for, rating_states, state_codes, state_counts
 from ..network import Network, Node
-from ..structure import item_areas, unused
+from ..structure import item_areas
 from ..tables import normalised, shift_kernel, weights_of
 from .board import Board, Shifts
 
@@ -180,7 +181,7 @@ def riders_board(sample: Sample) -> RidersBoard:
     grouped, areas = item_areas(sample, list(items)), []
     for label, members in grouped.items():
         if len(grouped) > 1 and len(members) > 1:
-            id, ratings = unused(label, [*bases, *sample.codebook.by_name]), []
+            id, ratings = unused_name(label, [*bases, *sample.codebook.by_name]), []
             if any(bases[item] for item in members):
                 ratings = [counts[item].sum() for item in members]
             pooling = {"kind": "weighted", "source": "derived", "weights": ratings}

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.linalg import block_diag
 
-from ...design import Column, ModelSpec, Rows, quoted
+from ...design import Column, ModelSpec, Rows
 from ...inference import ChiSquare
 from ...newton import invert
 from ...progress import report_progress
 from ...results import Floats
 from ...survey import Sample, analysis
+from ...survey.spelling import quoted
 from ..estimation import Solution, estimate
 from ..fit import OrdinalFit
 from ..fitting import fit_model

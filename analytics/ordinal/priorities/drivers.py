@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 from scipy.special import logit, stdtrit
 
+from ...lazy import cached_property
 from ...progress import report_progress
 from ...results import Codes, Finding, Floats, Mask
 from ...survey import Sample, analysis

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...results import Floats
 from ..codebook import Change, Choice, Doubt
-from ..spelling import listing
+from ..spelling import a_few
 from ..variables import distinct_answers
 from ..wording.vocabulary import plain
 from .columns import Column, Point, correlation, mean_of_others
@@ -86,7 +86,7 @@ def read_categories(columns: list[Column], zero_is_blank: bool) -> list[Doubt]:
     )
     choices = [Choice(label="Use the codes as they are")]
     if skipped:
-        codes = listing(answer for answers in skipped.values() for answer in answers)
+        codes = a_few(answer for answers in skipped.values() for answer in answers)
         restore = tuple(Change(columns=(c.name,), count=a) for c, a in skipped.items())
         message += f" Treat {codes} as no answer there?"
         choices = [

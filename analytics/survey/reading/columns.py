@@ -3,12 +3,13 @@
 import re
 import unicodedata
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ...lazy import cached_property
 from ...results import Codes, Floats
 from ..codebook import Level, Question
 from ..spelling import numbers_in

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...results import Floats
 from ..codebook import Change, Choice, Doubt, Level
-from ..spelling import listing
+from ..spelling import a_few
 from .codes import SMALL_FILE, outliers, raw_codes, span
 from .columns import Column, correlation, mean_of_others
 from .doubts import names, subject
@@ -124,7 +124,7 @@ def _step(codes: Floats, yardstick: Floats, lower: int) -> float:
         mean = yardstick[cells].mean()
         rise += sign * mean
         influence += sign * np.where(cells, yardstick - mean, 0).sum(axis=1) / cells.sum()
-    return float(rise / max(np.sqrt(influence @ influence), 1e-9))
+    return float(rise) / max(float(np.linalg.norm(influence)), 1e-9)
 
 
 def _set_scale(grid: _Grid) -> None:
@@ -161,18 +161,18 @@ def _doubt(grids: list[_Grid]) -> Doubt:
             changes.append(Change(columns=(column.name,), skip=skip, count=count))
         label = f"Only {codes[0]}" if codes else "Every code is a rating"
         if codes and list(codes) in (skipped, asked):
-            label = f"Treat {listing(map(str, codes))} as no answer"
+            label = f"Treat {a_few(map(str, codes))} as no answer"
         return Choice(label=label, changes=tuple(c for c in changes if c.skip or c.count))
 
     options = [skipped, asked, *([code] for code in asked if len(asked) <= 3), []]
     low, high = min(grids[0].low, asked[0]), max(grids[0].high, asked[-1])
-    why = f"{listing(map(str, asked))} may not be {'a rating' if len(asked) == 1 else 'ratings'}"
+    why = f"{a_few(map(str, asked))} may not be {'a rating' if len(asked) == 1 else 'ratings'}"
     if high in skipped and high == grids[0].high + 1:
         why = f"{high} does not behave like a top rating"
     unsure = [column for grid in grids for column in grid.unsure]
     return Doubt(
         columns=names(unsure),
         message=f"{subject(unsure, 'runs', 'run')} from {low} to {high}, and {why}. "
-        f"Treat {listing(map(str, asked))} as no answer?",
+        f"Treat {a_few(map(str, asked))} as no answer?",
         choices=tuple(map(choice, dict.fromkeys(map(tuple, options)))),
     )

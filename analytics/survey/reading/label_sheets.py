@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 import pandas as pd
 
@@ -134,9 +134,10 @@ def _across(rows: Rows, layout: LabelLayout, seen: dict[str, set[str]]) -> dict[
     lists = [[_cell(row, i) for row in below] for i in range(min(places, default=0))]
     lists = [codes for codes in lists if codes[:1] and _is_code(codes[0])]
     lists = lists or [[str(code + 1) for code in range(len(below))]]
-    sections = list(
-        accumulate(rows[0], lambda last, cell: cell if re.search(r"[^\W\d]", cell) else last)
-    )
+    worded = re.compile(r"[^\W\d]").search
+    sections: list[str] = []
+    for cell in rows[0]:
+        sections.append(cell if worded(cell) or not sections else sections[-1])
     found = {}
     for place, name in places.items():
         codes = max(lists, key=lambda codes: len(seen[name] & set(codes)))

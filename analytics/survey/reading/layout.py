@@ -50,7 +50,8 @@ def _with_headings(name: str, sheet: Sheet) -> Sheet:
             sheet.notes.append(f"Skipped {count} {what} row{'s' * int(count > 1)}.")
     keep &= ~repeated & ~totals
     body = cells.iloc[offset + end :] if keep[offset + end :].all() else cells[keep]
-    columns, declared = {}, {}
+    columns = {}
+    declared: dict[str, Declared] = {}
     for index, (heading, text) in enumerate(_headings([top[row] for row in heading_rows])):
         if heading or body[index].notna().any():
             unique = unused_name(heading or f"Column {index + 1}", declared)

@@ -3,8 +3,6 @@
 from dataclasses import replace
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from ...results import SurveyError
 from ..codebook import Codebook, Question
 from ..spelling import unused_name
@@ -53,15 +51,11 @@ def with_labels(survey: Survey, labels: dict[str, Declared]) -> Survey:
 
 
 def load_codebook(path: Path) -> Codebook:
-    try:
-        return Codebook.model_validate_json(path.read_bytes().removeprefix(b"\xef\xbb\xbf"))
-    except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(map(str, first["loc"])) or "the file"
-        raise SurveyError(
-            f"{path.name} is not a codebook saved by RideLens ({place}: {first['msg']}). "
-            "A sheet of codes and their words is added as a label sheet."
-        ) from None
+    return Codebook.from_json(
+        path.read_bytes(),
+        f"{path.name} is not a codebook saved by RideLens. "
+        "A sheet of codes and their words is added as a label sheet.",
+    )
 
 
 def with_codebook(survey: Survey, saved: Codebook) -> Survey:

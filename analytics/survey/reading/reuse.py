@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from ..codebook import Change, Choice, Codebook, Doubt, Level, Question
-from ..spelling import answer_key, listing, numbers_in
+from ..spelling import a_few, answer_key, numbers_in
 from ..variables import distinct_answers, split_options
 from ..wording.scales import alphabetical, wave_order
 from ..wording.vocabulary import means_no_answer, plain
@@ -86,7 +86,7 @@ def with_new_answers(codebook: Codebook, answers: pd.DataFrame) -> Codebook:
     codebook = codebook.with_questions(*changed)
     if not unsure:
         return codebook
-    examples = listing(f"{listing(new, 3)} in “{codebook[n].label}”" for n, new in unsure.items())
+    examples = a_few(f"{a_few(new, 3)} in “{codebook[n].label}”" for n, new in unsure.items())
     keep = tuple(Change(columns=(n,), count=new) for n, new in unsure.items() if codebook[n].levels)
     doubt = Doubt(
         columns=tuple(unsure),

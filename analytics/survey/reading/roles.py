@@ -203,9 +203,8 @@ def _likeness(first: Column, second: Column) -> float:
             w for w in words if not mentions(w, "importance") and not mentions(w, "satisfaction")
         )
 
-    own_names = (topic(_own_name(c)) for c in (first, second))
-    by_name = SequenceMatcher(None, *own_names).ratio()
-    return max(by_name, SequenceMatcher(None, topic(first.part), topic(second.part)).ratio())
+    pairs = (_own_name(first), _own_name(second)), (first.part, second.part)
+    return max(SequenceMatcher(None, topic(one), topic(other)).ratio() for one, other in pairs)
 
 
 def _drop_other_topics(grids: list[list[Column]], outcome: Column, *, crowded: bool) -> None:

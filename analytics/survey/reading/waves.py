@@ -9,7 +9,7 @@ from pandas.api.types import union_categoricals
 
 from ...results import SurveyError
 from ..codebook import Change, Choice, Codebook, Doubt, Level, Question
-from ..spelling import listing, unused_name
+from ..spelling import a_few, unused_name
 from ..survey import Survey
 from .breaks import with_breaks
 from .reuse import match_questions, renamed_doubts, respelt, uncertain, with_new_answers
@@ -103,7 +103,7 @@ def _similar_names(
         Change(columns=(old,), fields={"by_wave": known[old].by_wave | held_out})
         for old in matches.values()
     )
-    examples = listing(f"{new} as {old}" for new, old in used_first)
+    examples = a_few(f"{new} as {old}" for new, old in used_first)
     return [
         Doubt(
             columns=tuple(matches.values()),

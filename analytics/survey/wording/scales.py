@@ -125,8 +125,8 @@ def _phrases(language: str) -> dict[str, _Phrase]:
 
 @cache
 def _known() -> frozenset[str]:
-    lookups = [*(places for _, _, places in _ladders()), *map(_phrases, _languages())]
-    return frozenset(key for lookup in lookups for key in lookup)
+    rungs = (places for _, _, places in _ladders())
+    return frozenset().union(*rungs, *map(_phrases, _languages()))
 
 
 def _is_middle(word: str, language: str) -> bool:
