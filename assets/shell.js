@@ -1,13 +1,21 @@
 // The header and the URL follow each other.
+let headerOptions = [];
+
 window.dash_clientside = Object.assign(window.dash_clientside || {}, {
   shell: {
     showHeader(shown) {
-      if (shown.title) document.title = `${shown.title} · RideLens`;
+      if (shown.title) {
+        document.title = `${shown.title} · RideLens`;
+        document.body.dataset.page = shown.title;
+      }
       // Naming the project in the URL keeps this tab on it, whatever other tabs open.
       if (shown.pin && !location.search.includes("project=")) {
         history.replaceState(null, "", location.pathname + shown.query);
       }
-      return [...shown.options, ...shown.values];
+      // Most pages have the same header, and redrawing its lists is not free.
+      const [before, same] = [headerOptions, window.dash_clientside.no_update];
+      headerOptions = shown.options.map((list) => JSON.stringify(list));
+      return [...shown.options.map((list, i) => (headerOptions[i] === before[i] ? same : list)), ...shown.values];
     },
 
     followHeader(...values) {

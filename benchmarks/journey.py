@@ -29,7 +29,7 @@ TIMED_CLICK = """async (element, title) => {
   const result = "#page :is(.lead, .answer-finding, .lights-sentence, .error-notice)";
   while (has("#page h1")?.textContent !== title || !has(result)) await frame();
   const first = performance.now();
-  while (has(".skeleton, .job, [data-dash-is-loading=true]")) await frame();
+  while (has(".skeleton, .job, [data-dash-is-loading=true], [data-waiting]")) await frame();
   return [(first - start) / 1000, (performance.now() - start) / 1000];
 }"""
 
@@ -69,6 +69,7 @@ def journey(browser, path, size, briefing_within):
         peak_gigabytes(address.process) as peak,
     ):
         visitor = Visitor(browser, address).open()
+        visitor.patience = 300
         time.sleep(3)  # a person takes longer to find the file, and the workers start meanwhile
         start = time.perf_counter()
         visitor.upload(path)

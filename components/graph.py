@@ -11,8 +11,6 @@ from dash.development.base_component import Component
 
 from .theme import FONT, GOOD, MUTED
 
-cyto.load_extra_layouts()
-
 Element = dict[str, Any]
 BUTTONS = {"in": "Zoom in", "out": "Zoom out", "fit": "Fit", "image": "Download image"}
 STYLE: list[dict[str, Any]] = [
@@ -93,25 +91,20 @@ def graph(
     elements: Sequence[Element],
     description: str,
     *,
-    height: float = 520,
-    size: dict[str, Any] | None = None,
-    direction: str | None = None,
-    style: Sequence[dict[str, Any]] = (),
+    size: dict[str, Any],
+    style: Sequence[dict[str, Any]],
     **props: Any,
 ) -> Component:
     """A zoomable graph. A tap sets ``tapNodeData`` or ``tapEdgeData`` of the component ``id``.
 
-    With a ``direction`` ("LR", "TB", "BT") dagre places the nodes; without, they stand ``at`` their
-    places. ``style`` adds Cytoscape rules, ``size`` is CSS in place of a fixed ``height``, and
-    ``description`` is read out by screen readers.
+    ``size`` is CSS, ``style`` adds Cytoscape rules, and screen readers read out ``description``.
     """
-    dagre = {"name": "dagre", "rankDir": direction, "nodeSep": 14, "rankSep": 60}
     canvas = cyto.Cytoscape(
         id=id,
         elements=list(elements),
-        layout=(dagre if direction else {"name": "preset"}) | {"padding": 8},
+        layout={"name": "preset", "padding": 8},
         stylesheet=[*STYLE, *style, *SELECTED],
-        style={"width": "100%"} | (size or {"height": height}),
+        style={"width": "100%"} | size,
         className="graph-canvas",
         **{"minZoom": 0.1, "maxZoom": 4, "autoRefreshLayout": False} | props,
     )

@@ -16,6 +16,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 SHARED = Path(os.environ.get("RIDELENS_REFERENCE", ROOT.parent / "shared"))
+BUSY = ".skeleton, .job [role=progressbar], [data-dash-is-loading=true], [data-waiting]"
 
 
 def shared(relative):
@@ -103,12 +104,14 @@ def chromium():
 class Visitor:
     """One browser session. It records console errors and requests that leave the server."""
 
+    patience = 60
+
     def __init__(self, browser, address, width=1366, height=768, **options):
         self.address, self.faults = address, []
         self.context = browser.new_context(viewport={"width": width, "height": height}, **options)
         self.context.set_default_timeout(60_000)
         self.context.on("console", lambda m: m.type == "error" and self.faults.append(m.text))
-        self.context.on("weberror", lambda e: self.faults.append(str(e.error)))
+        self.context.on("weberror", lambda e: self.faults.append(e.error.stack or str(e.error)))
         self.context.on("request", self._started)
         self.context.on("requestfinished", lambda request: self._open.discard(request))
         self.context.on("requestfailed", lambda request: self._open.discard(request))
@@ -152,10 +155,10 @@ class Visitor:
     def settle(self):
         """Wait until nothing is loading, and no job is running."""
         self.page.locator("#page h1").wait_for(state="attached")
-        busy = self.page.locator(".skeleton, .job [role=progressbar], [data-dash-is-loading=true]")
-        quiet, deadline = 0, time.monotonic() + 180
+        busy = self.page.locator(BUSY)
+        quiet, deadline = 0, time.monotonic() + self.patience
         while quiet < 4:
-            assert time.monotonic() < deadline, "the page never finished loading"
+            assert time.monotonic() < deadline, f"the page never finished loading {self.faults[:1]}"
             assert not self.page.get_by_text("Something went wrong").count(), "a callback failed"
             self.page.wait_for_timeout(60)
             quiet = 0 if self._open or busy.count() else quiet + 1

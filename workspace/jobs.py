@@ -153,8 +153,8 @@ def _recover() -> None:
 def _call_workers() -> None:
     active = sa.select(sa.func.count()).where(jobs.c.state.in_(ACTIVE))
     with engine().connect() as connection:
-        wanted = connection.scalar(active) or 0
-    workers.wake(wanted)
+        counts = connection.scalars(active.group_by(jobs.c.owner_id)).all()
+    workers.wake(sum(min(count, settings().jobs_per_owner) for count in counts))
 
 
 def _write(statement: sa.Executable) -> bool:

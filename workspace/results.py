@@ -3,17 +3,20 @@
 import hashlib
 import logging
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock
+
 from analytics import SurveyError
 from analytics.survey import Sample, Selection
 from analytics.survey.sample import Request
 
-from . import codec, jobs, memory
+from . import codec, jobs, memory, workers
 from .files import StorageError, existing, writing
 from .projects import RESULTS, Project, StoredSurvey
 from .settings import settings
@@ -52,7 +55,10 @@ class StoredResults:
     """Whether long work goes to a job. Inside a job it does not."""
 
     def sample(self, selection: Selection) -> Sample:
-        return Sample(self.project.open_survey(self.stored), selection, self)
+        survey = self.project.open_survey(self.stored)
+        if self.may_defer and len(survey.answers) > settings().inline_effort / 5:
+            workers.warm_up(settings().jobs_per_owner)  # most of its analyses will be jobs
+        return Sample(survey, selection, self)
 
     def get(self, sample: Sample, request: Request) -> Any:
         asked = (sample.selection, request.name, request.settings)
@@ -67,9 +73,8 @@ class StoredResults:
                 jobs.wait_briefly(self.project, key, codec.encode((self.stored, *asked)))
                 result = self._read(key)
             if result is _ABSENT:
-                result = request.run(sample)
-                with suppress(StorageError):  # on a full disk, pages still answer
-                    self.write(key, result)
+                with self._alone(key) if long else nullcontext():
+                    result = self._read_or_run(key, sample, request)
             held.remember(key, result)
         if isinstance(result, Refusal):
             raise result.error()
@@ -88,6 +93,26 @@ class StoredResults:
         if self.project.folder.exists():  # it may have been deleted meanwhile
             with writing(self.path(key), durable=False) as scratch:
                 scratch.write_bytes(data)
+
+    @contextmanager
+    def _alone(self, key: str) -> Iterator[None]:
+        """Two jobs often rest on one fit. The second waits for it rather than repeating it."""
+        lock = FileLock(settings().home / "locks" / key)
+        with suppress(OSError):  # without the lock, work may only be done twice
+            lock.acquire(poll_interval=0.02)
+        try:
+            yield
+        finally:
+            with suppress(OSError):
+                os.unlink(lock.lock_file)
+            lock.release()
+
+    def _read_or_run(self, key: str, sample: Sample, request: Request) -> Any:
+        if (result := self._read(key)) is _ABSENT:
+            result = request.run(sample)
+            with suppress(StorageError):  # on a full disk, pages still answer
+                self.write(key, result)
+        return result
 
     def _read(self, key: str) -> Any:
         try:

@@ -108,8 +108,6 @@ def prepare() -> None:
     for module in pkgutil.iter_modules(analytics.__path__, "analytics."):
         importlib.import_module(module.name)
     threadpool_limits(1)
-    if hasattr(os, "nice"):
-        os.nice(5)  # pages come first
 
 
 def serve_broker() -> None:
@@ -122,6 +120,7 @@ def serve_broker() -> None:
     from celery import signals
 
     prepare()
+    workers.give_way(os.getpid())
     engine().dispose()  # a bad database stops the start, and no connection crosses the fork
     signals.setup_logging.connect(lambda **_: None, weak=False)  # Celery then leaves logs alone
     application.task(name=workers.TASK)(run_jobs)

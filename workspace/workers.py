@@ -21,10 +21,16 @@ _children: list[subprocess.Popen[bytes]] = []
 _lock = threading.Lock()
 
 
-def warm_up() -> None:
-    """Have a worker ready before the first job."""
-    if not settings().broker_url and not _children:
-        _wake_children(1)
+def warm_up(wanted: int = 1) -> None:
+    """Have workers ready before the first job."""
+    if not settings().broker_url and len(_children) < min(wanted, settings().job_workers):
+        _wake_children(wanted)
+
+
+def give_way(process: int) -> None:
+    """Pages come before jobs."""
+    with suppress(AttributeError, OSError):  # Windows has no such call
+        os.setpriority(os.PRIO_PROCESS, process, 5)
 
 
 def wake(active_jobs: int) -> None:
@@ -72,6 +78,7 @@ def _wake_children(wanted: int) -> None:
         _children[:] = [child for child in _children if child.poll() is None]
         while len(_children) < min(wanted, settings().job_workers):
             _children.append(_start_child())
+            give_way(_children[-1].pid)
         for child in _children:
             with suppress(OSError):  # it has just died, and the next call replaces it
                 os.write(child.stdin.fileno(), b".")  # type: ignore[union-attr]

@@ -69,7 +69,10 @@ class Solution:
         It is the inverse observed information, or the sandwich under a ``design`` whose values
         are the weights of the fit.
         """
-        covariance, size = invert(self.optimum.information), float(self.form.size)
+        # Along the way to infinity the curvature is nil, and rounding would swamp finite terms.
+        information = self.optimum.information
+        ridge = np.diag(1e-5 * information.diagonal() * self.optimum.diverging)
+        covariance, size = invert(information + ridge), float(self.form.size)
         if design is not None:
             middle = design.covariance_of_total(self.likelihood.scores(self.optimum.parameters))
             covariance, size = covariance @ middle @ covariance, float((covariance * middle).sum())

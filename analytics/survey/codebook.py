@@ -22,7 +22,7 @@ Flag = Literal["preview", "unfinished", "duplicate", "straight_line"]
 class Frozen(BaseModel):
     """An immutable setting or document that is stored as JSON."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", ignored_types=(cached_property,))
 
     def replace(self, **changes: Any) -> Self:
         """A validated copy with some fields changed."""

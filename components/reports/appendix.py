@@ -94,7 +94,7 @@ def _model(sample: Sample, name: str, default: DefaultModel) -> Iterator[Exhibit
     fit, terms = fit_model(sample, spec), model_terms(sample, spec)
     basis = footer(sample, fit.base)
     tables = (
-        estimates.coefficients_table(fit, terms),
+        estimates.coefficients_table(fit, terms[terms.base >= MINIMUM_BASE]),
         estimates.measures_table(fit_measures(sample, spec), None),
     )
     yield Exhibit(

@@ -17,10 +17,11 @@ SEEN = State("questions-revision", "data")
 """The revision on the screen, so that an edit made in another tab is never overwritten."""
 
 
-def save(view: View, codebook: Codebook, seen: int) -> None:
+def save(view: View, codebook: Codebook, seen: int, *, staying: bool = True) -> None:
     if codebook != view.codebook:
         view.project.save_codebook(edits.checked(view.survey, codebook), seen)
-    refresh()
+    if staying:
+        refresh()
 
 
 @contextmanager

@@ -142,7 +142,7 @@ def _settled(
 
 @action(Input("questions-confirm", "n_clicks"), *ANSWERS, SEEN)
 def confirm(view: View, _clicks: int, ids: list[Any], values: list[str], seen: int) -> None:
-    save(view, _settled(view.codebook, ids, values), seen)
+    save(view, _settled(view.codebook, ids, values), seen, staying=False)
     go_to("/briefing", view.query())
 
 

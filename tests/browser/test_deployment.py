@@ -84,6 +84,7 @@ def call_with_made_up_values(client, callback, query):
     }
     changed = []
     for wanted in callback["inputs"]:
+        wanted["id"] = wanted["id"].replace('["MATCH"]', '"any"')
         key = re.sub(r'\["\w+"\]', '"any"', wanted["id"])
         client.props.setdefault(key, {}).setdefault(wanted["property"], 1)
         changed.append(f"{key}.{wanted['property']}")

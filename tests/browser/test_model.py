@@ -64,7 +64,7 @@ def test_a_failed_check_is_mended_by_its_button(visitor, tmp_path):
     visitor.click("Let the spread depend on Has a car")
     chosen(visitor).to_have_value("Riders, spread by Has a car")
     expect(spread).to_contain_text("Holds")
-    visitor.go("Model").page.get_by_text("Profile-likelihood intervals").click()
+    visitor.go("Model").page.get_by_label("Profile-likelihood intervals").check()
     expect(visitor.settle().page.locator("#model-profiled")).to_contain_text("Yes")
 
 
