@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench requirements
+.PHONY: run test lint bench images requirements
 
 run: .venv/runtime
 	$(BIN)/python -m ridelens $(ARGS)
@@ -17,6 +17,9 @@ lint: .venv/development
 
 bench: .venv/development
 	$(BIN)/python -m benchmarks $(ARGS)
+
+images: .venv/development
+	$(BIN)/python -m docs.screenshots
 
 requirements: .venv/development
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate \

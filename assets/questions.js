@@ -2,7 +2,7 @@
 (() => {
   const h = (tag, className, ...children) => React.createElement(tag, { className }, ...children);
   const twoLines = (quiet, first, second) =>
-    React.createElement("div", { className: `question-cell${quiet ? " quiet" : ""}`, title: first },
+    React.createElement("div", { className: `question-cell${quiet ? " quiet" : ""}` },
       h("span", "", first), h("small", "", second));
 
   Object.assign((window.dashAgGridComponentFunctions ??= {}), {

@@ -73,26 +73,10 @@ def drawn_effects(effects: pd.DataFrame, category: str) -> pd.DataFrame:
 
 
 def effects_chart(effects: pd.DataFrame, category: str = SATISFIED) -> go.Figure:
-    """Bars under headings. Each row is as tall as its own label needs."""
     table = drawn_effects(effects, category)
     names = table["level"].fillna(table["label"]).tolist()
     figure = figures.estimates_chart(names, table, _axis(category), write=_signed, scale=100)
-    middles, headings, depth = [], [], 0.0
-    for heading, name, first in zip(
-        table["heading"], names, ~table["rank"].duplicated(), strict=True
-    ):
-        if first:
-            text = figures.label(heading, 80)
-            headings.append({"text": f"<b>{text}</b>", "y": depth + 8})
-            depth += _height(text) + 4
-        middles.append(depth + _height(figures.label(name)) / 2)
-        depth += _height(figures.label(name))
-    figure.data[0].update(y=middles, width=17)
-    figure.update_layout(height=depth + 90, annotations=headings)
-    figure.update_annotations(
-        x=0, xref="paper", xanchor="left", yanchor="top", align="left", showarrow=False
-    )
-    return figure.update_yaxes(tickvals=middles, range=[depth, 0])
+    return figures.under_headings(figure, table["heading"], names)
 
 
 def effects_table(effects: pd.DataFrame) -> Table:
@@ -222,10 +206,6 @@ def _with_intervals(rows: pd.DataFrame, name: str, write: Any, colour: str) -> d
         ],
         "hoverinfo": "text",
     }
-
-
-def _height(label: str) -> int:
-    return 26 + 17 * label.count("<br>")
 
 
 def _change(row: Any) -> str:

@@ -3,7 +3,7 @@
 import base64
 import html
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -127,4 +127,30 @@ def ratings_chart(
         )
     ]
     axis = {"showticklabels": False, "showgrid": False, "zeroline": bool(centre)}
-    return go.Figure(bars, rows_layout(labels, 34, 70) | {"barmode": "overlay", "xaxis": axis})
+    # Room for the lines that the legend takes in a narrow card, where it would otherwise scroll.
+    lines = 1 + sum(7 * min(len(level), 60) + 50 for level in levels) // 400
+    layout = {"barmode": "overlay", "xaxis": axis, "legend": {"maxheight": 400}}
+    return go.Figure(bars, rows_layout(labels, 34, 48 + 22 * lines) | layout)
+
+
+def under_headings(figure: go.Figure, headings: Iterable[str], names: Iterable[str]) -> go.Figure:
+    """An ``estimates_chart`` with a heading over each run of rows, and rows as tall as needed."""
+
+    def height(text: str) -> int:
+        return 26 + 17 * text.count("<br>")
+
+    middles, written, depth, last = [], [], 0.0, None
+    for heading, name in zip(headings, names, strict=True):
+        if heading != last:
+            text, last = label(heading, 80), heading
+            written.append({"text": f"<b>{text}</b>", "y": depth + 8})
+            depth += height(text) + 4
+        middles.append(depth + height(label(name)) / 2)
+        depth += height(label(name))
+    figure.data[0].update(y=middles)
+    figure.update_traces(width=17, selector="bar")
+    figure.update_layout(height=depth + 90, annotations=written)
+    figure.update_annotations(
+        x=0, xref="paper", xanchor="left", yanchor="top", align="left", showarrow=False
+    )
+    return figure.update_yaxes(tickvals=middles, range=[depth, 0])

@@ -35,9 +35,7 @@ SUPERIORITY_COLUMNS: dict[str, Column] = {
 
 def critical_sentences(critical: CriticalGroups) -> list[str]:
     if not critical.tested:
-        return [
-            f"No groups to compare: that takes an attribute with {MINIMUM_BASE} answers a side."
-        ]
+        return [f"Too few to say: no two groups have {MINIMUM_BASE} answers each."]
     if critical.groups.empty:
         looked_at = words.plural(critical.tested, "group")
         return [f"No group is clearly less satisfied than the rest ({looked_at} looked at)."]
@@ -76,7 +74,7 @@ def standing_sentence(comparison: GroupComparison) -> str:
     others, below = len(groups) - 1, critical["below"]
     beaten = f"{below} of the {others} other groups"
     if below == others:
-        beaten = f"all {others} other groups" if others > 1 else f"“{groups['term'].iloc[1]}”"
+        beaten = "every other group" if others > 1 else f"“{groups['term'].iloc[1]}”"
     return (
         f"“{critical.term}” is the critical group, with {words.percent(critical.observed, 0)} "
         f"satisfied (base {words.count(critical['base'])}). It rates clearly lower than {beaten}."

@@ -46,7 +46,8 @@ Bar = tuple[str, int, str]
 
 def summary(survey: Survey) -> str:
     codebook = survey.codebook
-    items, attributes = (len(codebook.with_role(role)) for role in ("item", "attribute"))
+    items = len(codebook.with_role("item"))
+    attributes = sum(q.name != codebook.wave for q in codebook.with_role("attribute"))
     return (
         f"{words.plural(len(survey), 'respondent')}, {words.plural(items, 'service item')} and "
         f"{words.plural(attributes, 'rider or trip attribute')}."
@@ -77,7 +78,9 @@ def question_row(survey: Survey, question: Question, doubted: bool) -> dict[str,
     return {
         "name": question.name,
         "label": question.label,
-        "detail": " · ".join(filter(None, (_code(question), question.grid, question.area))),
+        "detail": " · ".join(
+            filter(None, dict.fromkeys((_code(question), question.grid, question.area)))
+        ),
         "kind": KINDS[question.kind],
         "role": left_out if question.excluded else ROLES[question.role],
         "answered": 1 - tally(survey, question).missing / max(len(survey), 1),

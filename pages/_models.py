@@ -8,9 +8,10 @@ from dash.development.base_component import Component
 
 from analytics import SurveyError
 from analytics.ordinal import ModelSpec, OrdinalFit, drivers_spec, fit_model, riders_spec
+from analytics.results import MINIMUM_BASE
 from analytics.survey import Frozen
 from analytics.survey.spelling import unused_name
-from components import blocks
+from components import blocks, words
 from workspace.documents import Saved
 from workspace.files import new_id
 from workspace.view import View
@@ -77,6 +78,8 @@ def chosen_fit(view: View, key: str | None) -> OrdinalFit:
     spec = chosen_spec(view, key)
     fit = fit_model(view.sample, spec)
     if not spec.names and (key or _first(view)) in DEFAULTS:
+        if fit.base < MINIMUM_BASE:
+            raise SurveyError(f"{fit.base} respondents are {words.TOO_FEW}. Widen the filter.")
         wanted = "item ratings" if key == "drivers" else "rider or trip attributes"
         raise SurveyError(
             f"This model needs {wanted} that vary among these respondents, and there are none. "

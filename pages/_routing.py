@@ -71,7 +71,7 @@ def show_page(pathname: str, query: str) -> tuple[Any, Any, dict[str, Any]]:
             raise ReadOnlyError
         if current is None:
             content = blocks.lead("Choose a page from the menu.")
-        elif current.needs_respondents and not len(view.survey):
+        elif current.needs_respondents and view.survey.answers.empty:
             content = blocks.notice(NO_RESPONDENTS)
         else:
             content = current.layout(view)

@@ -44,12 +44,14 @@ def layout(view: View) -> list[Any]:
 @panel("groups-page")
 def show_controls(view: View) -> Any:
     attributes = {question.name: question.label for question in view.sample.attributes}
+    if wave := view.codebook.wave:
+        attributes[wave] = view.codebook[wave].label
     if not attributes:
         raise SurveyError(
             "There is nothing to form groups from. Give a question such as line, age or trip "
             "purpose the role of attribute on the Questions page."
         )
-    by = list(default_grouping(view.sample))
+    by = list(default_grouping(view.sample) or attributes)
     models = {"riders": "Riders"} | {key: m.name for key, m in saved_models(view).items()}
     controls = blocks.controls(
         select(view, "groups-by", "Groups formed by", attributes, by, maxValues=4, w=440),

@@ -8,6 +8,7 @@ from dash import Input, Output, State, dcc, html
 
 from analytics import SurveyError
 from analytics.irt import MODEL_NAMES, Model, Scale, compare_scores, fit_scale, suggested_scales
+from analytics.irt.fitting import FEWEST_ITEMS
 from analytics.ordinal.critical import critical_groups
 from components import blocks, scales
 from components.tables import csv_bytes
@@ -108,7 +109,8 @@ def _scale(view: View, title: str, own: list[str], model: Model) -> Scale:
 
 
 def _items(view: View, title: str, own: list[str]) -> tuple[str, ...]:
-    if chosen := tuple(item.name for item in view.sample.items if item.name in own):
+    chosen = tuple(item.name for item in view.sample.items if item.name in own)
+    if len(chosen) >= FEWEST_ITEMS:
         return chosen
     if not (sets := suggested_scales(view.sample)):
         raise SurveyError(

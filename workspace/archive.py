@@ -150,7 +150,7 @@ def _content(archive: ZipFile, manifest: Manifest) -> ProjectFile:
     limits().check("The project's survey", **size)
     answers = pd.read_parquet(pa.BufferReader(table))
     for question in stored.codebook.questions:
-        if question.name not in answers and not question.raking:
+        if question.name not in answers and not question.is_derived:
             raise ValueError(f"its answers have no column “{question.name}”")
     survey = Survey(answers, stored.codebook)
     return ProjectFile(manifest.name, manifest.example, survey, FileDocuments(bodies))

@@ -130,8 +130,9 @@ def _usable(sample: Sample, names: tuple[str, ...]) -> tuple[tuple[Item, ...], l
         findings.append(Finding("item_left_out", f"“{label}” is left out: {why}.", "note"))
     if len(items) < FEWEST_ITEMS:
         raise SurveyError(
-            f"A scale needs {FEWEST_ITEMS} items whose answers vary, each with at least "
-            f"{MINIMUM_BASE} answers. Found: {len(items)}. Choose more items or widen the filter."
+            f"Too few to say: a scale needs {FEWEST_ITEMS} items whose answers vary, each with at "
+            f"least {MINIMUM_BASE} answers. Found: {len(items)}. Choose more items or widen the "
+            "filter."
         )
     return tuple(items), findings
 

@@ -84,7 +84,7 @@ def riders_model(sample: Sample) -> DefaultModel:
         finer = [other for other in grouped if _gives_way(name, other, grouped, effects, room)]
         label = sample.codebook[name].label
         if not effects[name]:
-            left_out[label] = "nearly everyone answered alike"
+            left_out[label] = "it has under two common answers"
         elif finer:
             left_out[label] = f"implied by “{sample.codebook[finer[0]].label}”"
         elif sum(effects[other] for other in (*kept, name)) > room:

@@ -83,7 +83,9 @@ def compare_groups(
     else:
         fit = fit_model(sample, spec or groups_spec(sample, by))
         if absent := [sample.codebook[n].label for n in by if n not in fit.design.predictors]:
-            raise SurveyError(f"“{absent[0]}” is not in this model. Choose another of either.")
+            raise SurveyError(
+                f"“{absent[0]}” is not in this model. Choose other groups, or another model."
+            )
         profiles = [{**(at or {}), **own} for own in _profiles(fit, by, grouping)]
         distributions = Distributions.predicted(fit, profiles)
         every = np.triu_indices(len(profiles), 1)

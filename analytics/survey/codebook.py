@@ -110,6 +110,11 @@ class Question(Frozen):
         return tuple(level.label for level in self.levels)
 
     @property
+    def is_derived(self) -> bool:
+        """Whether it is made from other questions, and so has no column of its own."""
+        return bool(self.raking or self.option_of)
+
+    @property
     def has_order(self) -> bool:
         """Whether it can be an outcome: a scale, or categories that are numbered 1, 2, 3..."""
         numbered = self.kind == "nominal" and self.labels == tuple(

@@ -13,7 +13,7 @@ from .exhibit import Exhibit
 
 def answer_card(exhibit: Exhibit, *more: Any) -> Component:
     """One of the three answers, in words alone."""
-    size = "figure" if len(exhibit.answer) < 8 else "name"
+    size = "figure" if len(exhibit.answer) < 8 else "name" + " long" * (len(exhibit.answer) > 32)
     return blocks.card(
         exhibit.topic,
         html.P(exhibit.answer, className=f"answer-{size}") if exhibit.answer else None,

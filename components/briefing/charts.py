@@ -63,9 +63,8 @@ class Ratings(Rows):
     levels: tuple[str, ...]
 
     def figure(self) -> go.Figure:
-        return ratings_chart(
-            self.table["label"].tolist(), self.table["shares"].tolist(), self.levels
-        )
+        labels = self.table["label"].tolist() if len(self.table) > 1 else [""]  # it is the footer's
+        return ratings_chart(labels, self.table["shares"].tolist(), self.levels)
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
 from analytics.briefing import headline, importance_gaps
@@ -31,6 +32,9 @@ def fixes(sample: Sample) -> list[Exhibit]:
     overall = headline(sample).satisfied.overall
     if overall.too_few:
         return [too_few(TOPIC, sample, overall.base)]
+    if np.count_nonzero(headline(sample).shares) < 2:
+        alike = "Everyone gave the same overall rating, so no item can be ranked by it."
+        return [Exhibit(TOPIC, alike, footer(sample, overall.base))]
     result = priorities(sample)
     shown = result.table[result.table.base >= MINIMUM_BASE]
     if shown.empty:
@@ -63,8 +67,8 @@ def _gains(sample: Sample, result: Priorities, table: pd.DataFrame, gaps: pd.Dat
     else:
         answer = words.a_few(first.label, 2)
         finding = (
-            f"{answer} tie for first, worth {words.points(first.estimate.max())} to "
-            f"{words.points(first.estimate.min())} points of satisfaction each."
+            f"{answer} tie for first, worth {words.points(first.estimate.min())} to "
+            f"{words.points(first.estimate.max())} points of satisfaction each."
         )
         details.append(f"The answers cannot separate {words.listing(first.label)}.")
     if len(following := table[table["rank"] > 1].head(2)):

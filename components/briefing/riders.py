@@ -20,6 +20,7 @@ from .charts import Bars, Matrix
 from .exhibit import Exhibit, footer
 
 TOPIC = "Who is least satisfied?"
+NO_ATTRIBUTES = "This survey does not describe its riders, so there are no groups to compare."
 LONGEST_CHARTED_RULE = 114
 ARROWS = {1: " ▲", -1: " ▼", 0: ""}
 
@@ -29,17 +30,24 @@ def least_satisfied(sample: Sample) -> list[Exhibit]:
     groups, segments = _critical(sample), _segments(sample)
     if groups.tables or not segments:
         return [groups, *segments]
-    alone = "No single group stands out by itself."
+    alone = "No single group is clearly below all the other riders."
     return [replace(segments[0], topic=TOPIC, details=(*segments[0].details, alone))]
 
 
 def _critical(sample: Sample) -> Exhibit:
     result = critical_groups(sample)
+    rated = headline(sample).satisfied.overall.base if sample.selection.outcome else None
+    basis = footer(sample, rated)
     if result.groups.empty:
-        return Exhibit(TOPIC, critical_sentences(result)[0], footer(sample))
+        if not sample.attributes:
+            step = "If a question does, give it the role of attribute on the Questions page."
+            return Exhibit(TOPIC, NO_ATTRIBUTES, basis, (step,))
+        return Exhibit(TOPIC, critical_sentences(result)[0], basis)
     worst = result.groups.iloc[0]
     measure = "of items rated well" if result.of_items else "satisfied"
-    named = result.groups.assign(label=result.groups.label + ": " + result.groups.term)
+    named = result.groups.assign(
+        label=result.groups.label.str.rstrip("?:") + ": " + result.groups.term
+    )
     name = worst.term if worst.label.lower() in worst.term.lower() else named.label.iloc[0]
     whole = partial(words.points, digits=0)
     gap = words.interval(-worst.conf_high, -worst.conf_low, whole)
@@ -47,7 +55,7 @@ def _critical(sample: Sample) -> Exhibit:
         TOPIC,
         f"{name} stands out, with {words.percent(worst.share, 0)} {measure} "
         f"against {words.percent(worst.others, 0)} for the others.",
-        footer(sample),
+        basis,
         (
             f"The gap is {whole(-worst.estimate)} points ({gap}; base {words.count(worst.base)}).",
             *critical_sentences(result)[1:],

@@ -87,10 +87,21 @@ def model_sentence(fit: OrdinalFit, terms: pd.DataFrame) -> str:
     return f"The clearest effect: {subject} goes with {effect} ({bounds})."
 
 
-def coefficients_chart(terms: pd.DataFrame) -> go.Figure:
+def coefficients_chart(fit: OrdinalFit, terms: pd.DataFrame) -> go.Figure:
+    def placed(name: str, label: str) -> tuple[str, str]:
+        if (predictor := fit.design.predictors.get(name)) is None:
+            return "Curves and interactions", label
+        if not predictor.is_factor:
+            return f"One {'point' if predictor.rating else 'unit'} more on…", label
+        against = f"compared with {predictor.levels[predictor.baseline]}"
+        level = label.removeprefix(f"{predictor.label}: ").replace(f" {against}", "")
+        return f"{predictor.label} ({against})", level
+
     shown = drawn(terms)
+    headings, names = zip(*map(placed, shown.predictor, shown.label), strict=True)
     title = "Coefficient: above zero means higher ratings"
-    return figures.estimates_chart(list(shown.label), shown, title, bars=False)
+    figure = figures.estimates_chart(names, shown, title, bars=False)
+    return figures.under_headings(figure, headings, names)
 
 
 def coefficients_table(fit: OrdinalFit, terms: pd.DataFrame) -> Table:

@@ -12,11 +12,13 @@ MOST_NAMED = 6
 
 
 def answers(condition: Condition, codebook: Codebook, most: int = MOST_NAMED) -> str:
-    """The answers a condition admits: "Bus or Tram", "3 or lower", "over 20, or skipped"."""
+    """The answers a condition admits: "Bus or Tram", "3 or lower", "over 20 (or skipped)"."""
     bounds = (("over", condition.above), ("up to", condition.up_to))
     span = " and ".join(f"{word} {bound:.10g}" for word, bound in bounds if bound is not None)
     given = span or _levels(condition.levels, codebook[condition.column], most)
-    return ", or ".join(filter(None, (given, "skipped" if condition.no_answer else "")))
+    if not condition.no_answer:
+        return given
+    return f"{given} (or skipped)" if given else "skipped"
 
 
 def rule(tree: RatingTree, number: int, most: int = MOST_NAMED) -> str:
@@ -40,11 +42,6 @@ def segment_sentence(tree: RatingTree, number: int, most: int = MOST_NAMED) -> s
         f"{sentence}, against {write(everyone.estimate)} overall. They are "
         f"{words.percent(part, 0 if part >= 0.01 else 2)} of respondents."
     )
-
-
-def leaf_sentences(tree: RatingTree, most: int | None = None) -> list[str]:
-    """One for each segment, from the least satisfied."""
-    return [segment_sentence(tree, number) for number in tree.leaves["node"][:most]]
 
 
 def headline(tree: RatingTree) -> str:

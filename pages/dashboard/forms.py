@@ -37,7 +37,7 @@ def number_or_none(value: Any) -> float | None:
 
 def number(id: Any, value: float | None, name: str, **props: Any) -> Component:
     shown = "" if value is None else round(value, 6)
-    fixed = {"hideControls": True, "allowNegative": False, "size": "xs", "w": 110}
+    fixed = {"hideControls": True, "allowNegative": False, "size": "xs", "w": 84}
     return dmc.NumberInput(id=id, value=shown, **{"aria-label": name}, **fixed | props)
 
 

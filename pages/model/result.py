@@ -51,7 +51,7 @@ def estimates_card(view: View, key: str | None) -> list[Any]:
         blocks.lead(estimates.model_sentence(fit, terms)),
         blocks.findings(finding for finding in fit.findings if finding.severity == "warning"),
         *_alike_items(view, fit),
-        blocks.chart(estimates.coefficients_chart(terms)) if shown else None,
+        blocks.chart(estimates.coefficients_chart(fit, terms)) if shown else None,
         blocks.note(
             "Each ",
             blocks.term("coefficient", "How far a predictor shifts the opinion behind a rating."),

@@ -11,31 +11,24 @@ from . import files, first_look, labels, listing, review
 from ._saving import TAB
 
 
-@page(
-    "/questions",
-    "Questions",
-    "Data",
-    20,
-    "What was read, and the few things to confirm.",
-    needs_respondents=False,
-)
+@page("/questions", "Questions", "Data", 20, "What was read, and the few things to confirm.")
 def layout(view: View) -> list[Any]:
     tabs = {
-        "All questions": listing.layout(view),
-        "First look": first_look.layout(),
-        "Flagged responses": slot("questions-flags"),
-        "Waves": files.waves_layout(),
-        "File and codebook": files.layout(),
+        "list": ("All questions", listing.layout(view)),
+        "look": ("First look", first_look.layout()),
+        "flags": ("Flagged responses", slot("questions-flags")),
+        "waves": ("Waves", files.waves_layout()),
+        "files": ("File and codebook", files.layout()),
     }
-    bar = dmc.TabsList([dmc.TabsTab(name, value=name) for name in tabs], mb="md")
-    panels = [dmc.TabsPanel(content, value=name) for name, content in tabs.items()]
+    bar = dmc.TabsList([dmc.TabsTab(name, value=key) for key, (name, _) in tabs.items()], mb="md")
+    panels = [dmc.TabsPanel(content, value=key) for key, (_, content) in tabs.items()]
     return [
         review.layout(),
         labels.layout(view),
         dmc.Tabs(
             [bar, *panels],
             id=TAB,
-            value="All questions",
+            value="list",
             keepMountedMode="display-none",
             **remembered(view),
         ),

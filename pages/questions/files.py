@@ -47,14 +47,15 @@ def waves_layout() -> Component:
 
 @panel("questions-files", Input(TAB, "value"))
 def show_files(view: View, tab: str) -> list[Component] | None:
-    if tab != "File and codebook":
+    if tab != "files":
         return None
     survey, codebook = view.survey, view.codebook
     shown = [q.name for q in codebook.questions if q.name in survey.answers and not q.excluded][:12]
     first = survey.answers[shown][:6].astype(str).map(lambda c: words.shortened(c, 40), "ignore")
     preview = Table("First rows", first, {name: words.shortened(name, 40) for name in shown})
+    table = blocks.table(preview) if shown else None
     formats = [_format(index, source) for index, source in enumerate(codebook.sources)]
-    return [blocks.card("The first rows, as read", *formats, blocks.table(preview)), _design(view)]
+    return [blocks.card("The first rows, as read", *formats, table), _design(view)]
 
 
 def _format(index: int, source: Source) -> Component | None:
@@ -165,7 +166,7 @@ def add_wave(view: View, upload_id: str, seen: int) -> None:
 @panel("questions-waves", Input(TAB, "value"))
 def show_waves(view: View, tab: str) -> list[Component] | None:
     survey, codebook = view.survey, view.codebook
-    if tab != "Waves" or codebook.wave is None:
+    if tab != "waves" or codebook.wave is None:
         return None
     wave = survey.unconfirmed(codebook.wave)
     sizes = [
@@ -190,7 +191,7 @@ def show_waves(view: View, tab: str) -> list[Component] | None:
     asked = [q for q in read if q.kind in ("ordinal", "nominal", "number", "weight")]
     remap = blocks.controls(
         dmc.MultiSelect(
-            id="questions-move-waves", label="In", data=list(wave.question.labels), w=220
+            id="questions-move-waves", label="In", data=list(wave.question.labels), value=[], w=220
         ),
         dmc.Select(
             id="questions-move-question",

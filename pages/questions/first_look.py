@@ -31,7 +31,7 @@ def _grids(codebook: Codebook) -> dict[str, list[Question]]:
 
 @panel("questions-look", Input(TAB, "value"))
 def show_look(view: View, tab: str) -> list[Component] | None:
-    if tab != "First look":
+    if tab != "look":
         return None
     groups = blocks.options(q for q in view.codebook.with_role("attribute") if len(q.levels) > 1)
     grids = blocks.options({grid: grid for grid in _grids(view.codebook)})
@@ -89,7 +89,7 @@ def show_grid(view: View, grid: str) -> Component | None:
 
 @panel("questions-flags", Input(TAB, "value"))
 def show_flags(view: View, tab: str) -> Component | None:
-    if tab != "Flagged responses":
+    if tab != "flags":
         return None
     survey, codebook = view.survey, view.codebook
     rows = {flag: flagged(survey.answers, codebook, flag) for flag in questions.FLAGS}

@@ -42,9 +42,7 @@ def layout(view: View) -> Component:
         preview,
     ]
     rated = view.codebook.with_role("outcome", "item")
-    bare = any(
-        q.label == q.name and all(map(str.isdigit, q.labels)) and " " not in q.name for q in rated
-    )
+    bare = any(q.label == q.name and " " not in q.name and not q.name.istitle() for q in rated)
     body = [
         html.Div(ways, className="questions-label-ways"),
         dcc.Store(SHEET),
@@ -70,9 +68,11 @@ def read_sheet(view: View, upload_id: str) -> Rows:
     State("questions-pasted", "value"),
 )
 def read_pasted(view: View, _clicks: int, text: str | None) -> Rows:
+    if not text or text.isspace():
+        raise SurveyError("Paste some rows first: column, code and label.")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "The pasted text"
-        path.write_text(text or "", "utf-8-sig")
+        path.write_text(text, "utf-8-sig")
         return label_rows(path, limits())
 
 

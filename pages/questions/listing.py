@@ -19,17 +19,19 @@ COLUMNS = [
         "headerName": "Question",
         "cellRenderer": "QuestionName",
         "flex": 3,
+        "autoHeight": True,
+        "wrapText": True,
         "minWidth": 190,
     },
     {
         "field": "bars",
         "headerName": "Answers",
         "cellRenderer": "QuestionBars",
-        "width": 130,
+        "width": 110,
         "sortable": False,
         "cellDataType": False,
     },
-    {"field": "role", "cellRenderer": "QuestionRole", "width": 140},
+    {"field": "role", "cellRenderer": "QuestionRole", "width": 130},
     {"field": "answered", "headerName": "Given by", "cellRenderer": "QuestionShare", "width": 96},
     *({"field": field, "hide": True} for field in ("name", "detail", "kind")),
 ]
@@ -39,7 +41,12 @@ def layout(view: View) -> Component:
     grid = dag.AgGrid(
         id=LIST,
         columnDefs=COLUMNS,
-        defaultColDef={"resizable": False, "suppressMovable": True},
+        # A cell shows several fields of its row, so it is redrawn even if its own has not changed.
+        defaultColDef={
+            "resizable": False,
+            "suppressMovable": True,
+            "equals": {"function": "false"},
+        },
         getRowId="params.data.name",
         dashGridOptions={
             "rowSelection": {

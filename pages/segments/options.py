@@ -49,6 +49,7 @@ def predictor_picker(view: View, id: str, label: str, **props: Any) -> Component
         and not question.excluded
         and question.name not in (view.selection.outcome, view.selection.weight)
     }
+    props.setdefault("value", [])
     return dmc.MultiSelect(
         id=id, label=label, data=blocks.options(usable), searchable=True, **props
     )

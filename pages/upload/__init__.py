@@ -58,7 +58,7 @@ def _example(name: str, example: Example) -> Component:
         "Open the example",
         id={"type": "example", "name": name},
         variant="light",
-        **{"aria-label": f"Open {example.title}"},
+        **{"aria-label": f"Open the example: {example.title}"},
     )
     return blocks.card(None, html.H2(example.title), html.P(example.description), button)
 

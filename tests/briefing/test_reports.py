@@ -9,10 +9,12 @@ import pandas as pd
 import pytest
 from pptx import Presentation
 
-from analytics import Condition, Sample, Survey, SurveyError, priorities
+from analytics import Condition, Sample, Selection, Survey, SurveyError, priorities, read_survey
+from analytics.survey import edits
 from components.reports.pack import FORMATS, Subject, contents, report_file
 from components.reports.script import script_bundle
 from components.tables import csv_bytes
+from tests.reading.simulated import ratings
 from tests.support import ROOT, shared
 from workspace.archive import write_project_file
 from workspace.files import new_id
@@ -140,3 +142,13 @@ def test_a_project_file_gives_a_report_and_feeds_the_script(city, tmp_path):
     zipfile.ZipFile(io.BytesIO(script_bundle(buses))).extractall(tmp_path)
     done = ridelens("analysis.py", cwd=tmp_path)
     assert f"{priorities(buses).table.estimate[0]:.6f}" in done.stdout, done.stderr
+
+
+def test_the_script_reads_a_single_file_with_the_codebook_as_edited(tmp_path):
+    ratings(400, opt_out=6).to_csv(tmp_path / "riders.csv", index=False, sep=";")
+    survey = read_survey(tmp_path / "riders.csv").confirm()
+    edited = Survey(survey.answers, edits.set_no_answer(survey.codebook, ["staff"], ["1", "6"]))
+    sample = Sample(edited, Selection(outcome="overall"))
+    zipfile.ZipFile(io.BytesIO(script_bundle(sample))).extractall(tmp_path)
+    done = ridelens("analysis.py", cwd=tmp_path)
+    assert priorities(sample).table.to_string() in done.stdout, done.stderr

@@ -66,6 +66,6 @@ def test_the_scales_page_fits_compares_and_gives_out_scores(visitor):
 
 
 def test_the_papers_example_shows_its_critical_group(visitor):
-    visitor.open().click("Open Naples commuters (simulated)")
+    visitor.open().click("Open the example: Naples commuters (simulated)")
     assert "“Local train · No alternative” is the critical group" in visitor.go("Groups").text
     assert "three or more rated items" in visitor.go("Scales").text

@@ -88,7 +88,7 @@ def test_a_network_from_typed_numbers_is_built_reviewed_exported_and_imported(vi
 
 
 def test_the_rail_example_explains_its_fifth_scenario(visitor):
-    visitor.open("/").click("Open Queensland Rail network (reconstructed)")
+    visitor.open("/").click("Open the example: Queensland Rail network (reconstructed)")
     visitor.page.get_by_text("A reconstruction").wait_for()
     assert "“Customer satisfaction” is 13.5% negative" in visitor.settle().text
     assert "Published: its parents and their weights" in tap(visitor, "CBDFacilities").text

@@ -241,7 +241,7 @@ def test_real_item_trees_have_at_least_eight_leaves():
 @pytest.mark.parametrize(
     ("column", "levels", "skipped", "said"),
     [
-        ("punctuality", slice(0, 3), True, "Neither or lower, or skipped"),
+        ("punctuality", slice(0, 3), True, "Neither or lower (or skipped)"),
         ("punctuality", slice(1, 4), False, "Dissatisfied to Satisfied"),
         ("punctuality", slice(3, 5), False, "Satisfied or higher"),
         ("punctuality", slice(0, 0), True, "skipped"),

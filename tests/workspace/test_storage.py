@@ -16,8 +16,9 @@ from alembic.migration import MigrationContext
 
 from analytics import SurveyError
 from analytics.examples.city import simulate_city
-from analytics.survey import Frozen
+from analytics.survey import Frozen, Survey, edits
 from analytics.survey.describe import item_satisfaction
+from tests.reading.simulated import ratings, survey_of
 from tests.support import ROOT
 from workspace import archive, database, memory, projects, results
 from workspace.backup import back_up, restore
@@ -122,6 +123,16 @@ def test_a_project_file_opens_whole_for_someone_else_and_without_a_server(projec
     alone = archive.read_project_file(renamed)
     assert alone.documents.load("a/b ü", Note).value.text == "kept"
     pd.testing.assert_frame_equal(alone.survey.answers, View(project, {}).survey.answers)
+
+
+def test_questions_made_from_others_travel_in_a_project_file(tmp_path):
+    frame = ratings(300).assign(reasons=["Work;Study", "Work", "Shopping;Work"] * 100)
+    survey = survey_of(frame).confirm()
+    codebook = edits.split_into_options(survey.codebook, "reasons")
+    made = projects.create_project(new_id(), "Trams", Survey(survey.answers, codebook))
+    archive.write_project_file(made, tmp_path / "trams.ridelens")
+    opened = View(archive.import_project_file(new_id(), tmp_path / "trams.ridelens"), {})
+    assert opened.survey.variable("reasons: Study").counts().tolist() == [200, 100]
 
 
 def add_file(name):

@@ -16,7 +16,7 @@ CATEGORIES = ("ordinal", "nominal")
 
 def match_questions(found: Codebook, known: Codebook) -> dict[str, str]:
     """For each question found in a file, the known one that it continues: by wording, then name."""
-    columns = [q for q in known.questions if not (q.raking or q.option_of)]
+    columns = [q for q in known.questions if not q.is_derived]
 
     def wordings(questions: Iterable[Question]) -> dict[str, str]:
         return {q.text: q.name for q in questions if len(q.text.split()) > 2}
