@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import dash_mantine_components as dmc
 from dash import ALL, Input, Output, State, html
 
 from analytics import SurveyError
@@ -64,32 +65,34 @@ def show_controls(view: View) -> Any:
             w=240,
             display=None if len(models) > 1 else "none",
         ),
+        dmc.Switch(id="groups-at", label="At a chosen profile", checked=False, mb=8),
     )
-    return [controls, slot("groups-profile")]
+    return [controls, slot("groups-profile"), slot("groups-result")]
 
 
-@panel("groups-profile", BY, BASIS, MODEL)
-def show_profile(view: View, by: list[str], basis: Basis, key: str) -> Any:
-    held = []
-    if basis != "observed":
-        spec = _spec(view, by, key)
-        predictors = fit_model(view.sample, spec).design.predictors
-        held = [
-            select(
-                view,
-                HELD | {"predictor": name},
-                predictors[name].label,
-                {text: text for text in (AVERAGED, *choices)},
-                w=240,
-            )
-            for name, choices in profile_choices(view.sample, spec).items()
-            if name not in by
-        ]
-    profile = blocks.folded("Compare at a chosen profile", blocks.controls(*held))
-    return [profile if held else None, slot("groups-result")]
+@panel("groups-profile", Input("groups-at", "checked"), BY, BASIS, MODEL)
+def show_profile(view: View, wanted: bool, by: list[str], basis: Basis, key: str) -> Any:
+    if not wanted:
+        return None
+    if basis == "observed":
+        return blocks.notice("Ratings as given hold nothing equal, so they have no profile.")
+    spec = _spec(view, by, key)
+    predictors = fit_model(view.sample, spec).design.predictors
+    held = [
+        select(
+            view,
+            HELD | {"predictor": name},
+            predictors[name].label,
+            {text: text for text in (AVERAGED, *choices)},
+            w=240,
+        )
+        for name, choices in profile_choices(view.sample, spec).items()
+        if name not in by
+    ]
+    return blocks.controls(*held) if held else blocks.notice("There is no other attribute to fix.")
 
 
-@panel("groups-result", *SETTINGS[:-1], Input(HELD, "value"))
+@panel("groups-result", BY, BASIS, MODEL, State(HELD, "id"), Input(HELD, "value"))
 def show_groups(view: View, *settings: Any) -> Any:
     comparison = _comparison(view, *settings)
     total, shown = len(comparison.groups), len(groups.shown_groups(comparison.groups))
@@ -164,8 +167,12 @@ def _comparison(
         return compare_groups(view.sample, tuple(by), basis)
     spec = _spec(view, by, key)
     choices = profile_choices(view.sample, spec)
-    held = zip((id["predictor"] for id in ids), chosen, strict=True)
-    at = {name: choices[name][text] for name, text in held if text in choices.get(name, ())}
+    held = {id["predictor"]: text for id, text in zip(ids, chosen, strict=True)}
+    at = {
+        name: values[held[name]]
+        for name, values in choices.items()
+        if name not in by and held.get(name) in values
+    }
     return compare_groups(view.sample, tuple(by), basis, at, spec)
 
 

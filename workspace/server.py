@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
@@ -75,7 +76,15 @@ def _under_prefix(application: Callable[..., Iterable[bytes]]) -> Callable[..., 
 def _start() -> None:
     g.started = time.monotonic()
     if access.is_page_request():
-        workers.warm_up()
+        _warm_up_soon()
+
+
+@cache
+def _warm_up_soon() -> None:
+    """Once the first page is drawn, as a starting worker would slow it."""
+    timer = threading.Timer(2, workers.warm_up)
+    timer.daemon = True
+    timer.start()
 
 
 def _explain(error: SurveyError) -> Response:

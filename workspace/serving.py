@@ -9,7 +9,6 @@ from analytics import SurveyError
 
 from .identity import LOCAL_OWNER, is_loopback, recovery_key
 from .settings import settings
-from .workers import warm_up
 
 EVERY_INTERFACE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
@@ -37,7 +36,6 @@ def serve(server: Flask, host: str = "127.0.0.1", port: int = 8050, browser: boo
     if is_loopback(host) and settings().allows_local:
         address += f"?key={recovery_key(LOCAL_OWNER)}"
     print(f"RideLens is at {address}", flush=True)
-    warm_up()
     if browser:
         webbrowser.open(address)
     listening.run()

@@ -86,9 +86,8 @@ class _Response:
         def scores(shift: float, variance: float) -> Floats:
             wider = replace(rows, blur=np.sqrt(blur**2 + form.link.attenuation * variance))
             moved = optimum.parameters - shift * (np.arange(form.size) < form.cuts)
-            return (
-                Likelihood(form, wider, data.answers[some], weights, data.centres).scores(moved).T
-            )
+            likelihood = Likelihood(form, wider, data.answers[some], weights, data.centres)
+            return np.hstack([block.T for block in likelihood.scores(moved)])
 
         bread = solution.jacobian @ invert(optimum.information) * ~optimum.diverging[:, None]
         self._bread, still = bread, scores(0, 0)

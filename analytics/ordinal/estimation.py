@@ -74,7 +74,7 @@ class Solution:
         ridge = np.diag(1e-5 * information.diagonal() * self.optimum.diverging)
         covariance, size = invert(information + ridge), float(self.form.size)
         if design is not None:
-            middle = design.covariance_of_total(self.likelihood.scores(self.optimum.parameters))
+            middle = design.covariance_of_blocks(self.likelihood.scores(self.optimum.parameters))
             covariance, size = covariance @ middle @ covariance, float((covariance * middle).sum())
         return self.jacobian @ covariance @ self.jacobian.T, size
 

@@ -89,15 +89,13 @@ class Likelihood:
         information = information[self._places][:, self._places]
         return value, gradient[self._places], information + information.T
 
-    def scores(self, parameters: Floats) -> Floats:
-        """Each row's unweighted gradient: rows x parameters."""
-        scores = np.empty((self.form.size, len(self.answers)))
+    def scores(self, parameters: Floats) -> Iterator[Floats]:
+        """Each row's unweighted gradient, a block at a time: rows x parameters."""
         for block in self._blocks(parameters):
             padded = np.zeros((self._size, len(block.probability)))
             for index, design in block.designs.items():
                 padded[self._where[index]] += design * (block.first[index] / block.probability)
-            scores[:, block.rows] = padded[self._places]
-        return scores.T
+            yield padded[self._places].T
 
     def _designs(self, rows: slice) -> dict[int, Floats]:
         def centred(part: str) -> Floats:

@@ -1,5 +1,6 @@
 """Weights and the sampling design. Unweighted is the case of frequency weights of one."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -56,11 +57,20 @@ class Weights:
         """
         if self._has_design:
             return self._between_units(scores)
-        products = np.zeros((scores.shape[1],) * 2)
-        for start in range(0, len(scores), BLOCK):
-            block = scores[start : start + BLOCK]
-            products += (block * self._squared[start : start + BLOCK, None]).T @ block
-        return self._between_rows(products, self.values @ scores)
+        return self.covariance_of_blocks(scores[rows] for rows in blocks_of(len(scores)))
+
+    def covariance_of_blocks(self, blocks: Iterable[Floats]) -> Floats:
+        """The same from successive rows of the scores, which then need not be held at once."""
+        if self._has_design:
+            return self._between_units(np.vstack(list(blocks)))
+        products: Any = 0
+        sums: Any = 0
+        start = 0
+        for block in blocks:
+            rows, start = slice(start, start + len(block)), start + len(block)
+            products += (block * self._squared[rows, None]).T @ block
+            sums += self.values[rows] @ block
+        return self._between_rows(products, sums)
 
     def covariance_of_group_totals(self, scores: Floats, groups: Codes, count: int) -> Floats:
         """``covariance_of_total`` where each row's one score stands in its group's column."""
@@ -130,6 +140,10 @@ class Weights:
         nested = self.clusters.astype(np.int64) * (int(strata.max(initial=0)) + 1) + strata
         _, first, units = np.unique(nested, return_index=True, return_inverse=True)
         return units, strata[first]
+
+
+def blocks_of(rows: int) -> list[slice]:
+    return [slice(start, start + BLOCK) for start in range(0, max(rows, 1), BLOCK)]
 
 
 def _sum_by(groups: Codes, weights: Floats, rows: Any) -> Any:

@@ -7,6 +7,7 @@ import dash_mantine_components as dmc
 from dash import Input, State, ctx, html, set_props
 from dash.development.base_component import Component
 
+from analytics import SurveyError
 from analytics.networks import RATING_STATES, edits, network_draws
 from analytics.networks.lights import riders_board
 from analytics.networks.questions import best_decision, tornado
@@ -92,9 +93,7 @@ def show(view: View, id: str, selected: str | None) -> Any:
     return [
         html.Div(
             [
-                html.Div(
-                    [slot("network-lead"), controls, slot("network-picture")], className="card"
-                ),
+                html.Div([_lead(view, id), controls, slot("network-picture")], className="card"),
                 slot("network-inspector"),
             ],
             className="network-split",
@@ -127,9 +126,11 @@ def show_riders(view: View) -> Component:
     )
 
 
-@panel("network-lead", State(CHOICE, "value"))
-def show_lead(view: View, choice: str) -> Any:
-    return blocks.lead(results.baseline_sentence(fit_of(view, chosen(view, choice))))
+def _lead(view: View, id: str) -> Component | None:
+    try:
+        return blocks.lead(results.baseline_sentence(fit_of(view, id)))
+    except SurveyError:
+        return None  # the picture says why, and the editor must stay in reach
 
 
 @panel(

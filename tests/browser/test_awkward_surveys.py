@@ -1,5 +1,6 @@
 """Every page on surveys that are awkward: no crash, no NaN, and one figure for % satisfied."""
 
+import json
 import re
 from urllib.parse import urlencode
 
@@ -56,10 +57,11 @@ def test_without_an_overall_question_the_items_speak(visitor, tmp_path):
     assert not refused & {"Briefing", "Traffic lights", "Report", "Scales", "Network"}
 
 
-@pytest.mark.parametrize("levels", [["Staff pass"], ["Staff pass", "Single"]], ids=["12", "0"])
-def test_a_filter_that_leaves_few_or_none_gives_no_percentage(visitor, tmp_path, levels):
+@pytest.mark.parametrize("more", [{}, {"seats": "1", "staff": "5"}], ids=["12", "0"])
+def test_a_filter_that_leaves_few_or_none_gives_no_percentage(visitor, tmp_path, more):
     page = confirmed(visitor, awkward.ratings(), tmp_path).page
-    filters = [("filter", f'{{"column":"ticket","levels":["{level}"]}}') for level in levels]
+    chosen = ({"ticket": "Staff pass"} | more).items()
+    filters = [("filter", json.dumps({"column": c, "levels": [level]})) for c, level in chosen]
     visitor.open(f"{page.url.removeprefix(visitor.address)}&{urlencode(filters)}")
     for name, text in every_page(visitor)[0].items():
         assert re.search("too few to say|Nobody|Widen the filter", text, re.IGNORECASE), name

@@ -40,7 +40,8 @@ def test_the_groups_page_names_the_neglected_line_and_a_click_shows_a_pair(visit
     page.get_by_text("“Red Metro” rates higher than one of “Crosstown Bus”").wait_for()
 
     before = panel(visitor.settle(), "groups-result")
-    page.get_by_text("Compare at a chosen profile").click()
+    page.get_by_label("At a chosen profile").check()
+    visitor.settle()
     page.locator("#groups-profile input[value='As in the sample']").first.click()
     page.get_by_role("option", name="65 or over").click()
     assert panel(visitor.settle(), "groups-result") != before

@@ -32,7 +32,9 @@ def test_marking_one_grid_gives_a_result_on_every_page(uploaded):
     assert drawn(visitor.go("Groups"), "hm") == 1
     assert "are satisfied" in visitor.go("Segments").text
     cards = "document.querySelector('.graph-canvas')._cyreg.cy.nodes('[image]').length"
-    assert page.evaluate(cards) >= 3
+    assert page.evaluate(cards) >= 1
+    page.get_by_text("Item ratings", exact=True).click()
+    assert visitor.settle().page.evaluate(cards) >= 15
 
     share = visitor.go("Traffic lights").page.locator(".lights-overall .light-share")
     assert share.inner_text() == "80.5%"

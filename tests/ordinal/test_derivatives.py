@@ -43,7 +43,7 @@ def test_gradient_and_information(model):
     assert chances.sum(axis=1) == pytest.approx(1)
     assert value == pytest.approx(weights @ np.log(chances[range(40), answers]))
     assert gradient == pytest.approx(differences(lambda p: likelihood(p)[0], parameters), abs=1e-6)
-    assert gradient == pytest.approx(weights @ likelihood.scores(parameters))
+    assert gradient == pytest.approx(weights @ next(likelihood.scores(parameters)))
     hessian = differences(lambda p: likelihood(p)[1], parameters)
     assert information == pytest.approx(-hessian, abs=1e-5)
 

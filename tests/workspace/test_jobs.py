@@ -38,8 +38,9 @@ def server(tree, home):
 
 
 def test_a_worker_is_ready_before_the_first_job_and_never_builds_the_app(server, gates):
+    client = Client(server)
     (warm,) = until(psutil.Process(server.process.pid).children)
-    client = start_job(Client(server), "first")
+    start_job(client, "first")
     assert until(lambda: gates.workers("first")) == [warm]
     assert warm.cmdline()[1:] == ["-m", "workspace.tasks"]
     until(lambda: "Waiting at the gate" in client.poll().text)

@@ -1,6 +1,7 @@
 """Parallel lines: does each predictor have the same effect at every step of the scale?"""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from scipy.linalg import block_diag
@@ -12,6 +13,7 @@ from ...progress import report_progress
 from ...results import Floats
 from ...survey import Sample, analysis
 from ...survey.spelling import quoted
+from ...survey.weights import blocks_of
 from ..estimation import Solution, estimate
 from ..fit import OrdinalFit
 from ..fitting import fit_model
@@ -130,28 +132,33 @@ def _separated(fit: OrdinalFit, point: int, columns: list[Column]) -> str:
 
 def _joint_covariances(fit: OrdinalFit, binary: list[Solution]) -> list[Floats]:
     """Brant's covariance of the binary fits and, under sampling weights, the design's."""
-    rows, weights = binary[0].likelihood.rows, fit.weights.values
-    basis = np.vstack([np.ones(len(rows)), -rows.location.T])
-    below, above, rise = [], [], []
-    for solution in binary:
-        prediction = solution.predict(rows)
-        below.append(np.maximum(prediction.below[0], 1e-100))
-        above.append(np.maximum(fit.link.upper_tail(prediction.cuts[0]), 1e-100))
-        rise.append(prediction.density[0] * prediction.sharpness)
+    rows, weights, cuts = binary[0].likelihood.rows, fit.weights.values, range(len(binary))
 
-    def moment(low: int, high: int) -> Floats:
-        """The expected product of two cuts' scores."""
-        return (basis * (weights * rise[low] * rise[high] / (above[low] * below[high]))) @ basis.T
+    def curves(some: slice) -> tuple[Floats, Floats, Floats, Floats]:
+        """The design and, for each cut, F, 1 - F and f: all with rows along the last axis."""
+        part = rows.take(some)
+        each = [solution.predict(part) for solution in binary]
+        return (
+            np.vstack([np.ones(len(part)), -part.location.T]),
+            np.maximum([p.below[0] for p in each], 1e-100),
+            np.maximum([fit.link.upper_tail(p.cuts[0]) for p in each], 1e-100),
+            np.array([p.density[0] * p.sharpness for p in each]),
+        )
 
-    cuts = range(len(binary))
-    upper = {(low, high): moment(low, high) for low in cuts for high in cuts[low:]}
+    def scores(some: slice) -> Floats:
+        basis, below, above, rise = curves(some)
+        at_most = fit.answers[some] <= np.array(fit.form.chosen[:-1])[:, None]
+        return np.vstack([basis * by for by in rise / np.where(at_most, below, -above)]).T
+
+    upper: dict[tuple[int, int], Any] = {(j, k): 0 for j in cuts for k in cuts[j:]}
+    for some in blocks_of(len(rows)):
+        basis, below, above, rise = curves(some)
+        for j, k in upper:  # the expected product of two cuts' scores
+            product = weights[some] * rise[j] * rise[k] / (above[j] * below[k])
+            upper[j, k] += (basis * product) @ basis.T
     middles = [np.block([[upper[min(j, k), max(j, k)] for k in cuts] for j in cuts])]
     if fit.design_based:
-        scores = np.empty((len(cuts), *basis.shape))
-        for cut, point in enumerate(fit.form.chosen[:-1]):
-            surprise = np.where(fit.answers <= point, 1 / below[cut], -1 / above[cut])
-            np.multiply(basis, rise[cut] * surprise, out=scores[cut])
-        middles.append(fit.weights.covariance_of_total(scores.reshape(-1, len(rows)).T))
+        middles.append(fit.weights.covariance_of_blocks(map(scores, blocks_of(len(rows)))))
     bread = block_diag(*(invert(upper[cut, cut]) for cut in cuts))
     return [bread @ middle @ bread for middle in middles]
 

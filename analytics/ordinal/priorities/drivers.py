@@ -10,6 +10,7 @@ from ...lazy import cached_property
 from ...progress import report_progress
 from ...results import Codes, Finding, Floats, Mask
 from ...survey import Sample, analysis
+from ...survey.weights import blocks_of
 from ..defaults import drivers_model
 from ..fit import OrdinalFit
 from ..fitting import fit_model
@@ -102,12 +103,13 @@ class Drivers:
             each.append(after - before)
             gradients.append(gradient)
         del columns
-        table = np.reshape(each, (-1, len(before))).T
         jacobian = np.reshape(gradients, (-1, form.size))
-        del each
-        means, weights = self.shares @ table, self.fit.weights
-        table -= means
-        sampling = weights.covariance_of_total(table) / weights.values.sum() ** 2
+        means, weights = np.array([self.shares @ change for change in each]), self.fit.weights
+        spread = (
+            np.reshape([change[rows] for change in each], (len(each), len(before[rows]))).T - means
+            for rows in blocks_of(len(before))
+        )
+        sampling = weights.covariance_of_blocks(spread) / weights.values.sum() ** 2
         return means, jacobian @ self.fit.covariance @ jacobian.T + sampling
 
     def has_interval(self, item: str) -> bool:
