@@ -4,11 +4,7 @@ The survey is the journey's. Peak memory is Python's and NumPy's for a function,
 process's for a command.
 """
 
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import analytics as rl
@@ -16,7 +12,7 @@ from analytics.networks import first_network, fit_network
 from analytics.networks.lights import board_of
 from analytics.ordinal.diagnostics import CHECKS
 from analytics.ordinal.groups import compare_groups
-from benchmarks.harness import SIZES, Row, best_of, peak_megabytes, survey_file
+from benchmarks.harness import SIZES, Row, best_of, command, peak_megabytes, survey_file
 
 FEATURES = {
     "headline": rl.headline,
@@ -33,14 +29,6 @@ FEATURES = {
 }
 
 
-def command(*arguments):
-    start = time.perf_counter()
-    words = [sys.executable, "-m", "ridelens", *map(str, arguments)]
-    _, status, usage = os.wait4(subprocess.Popen(words, stdout=subprocess.DEVNULL).pid, 0)
-    assert status == 0, arguments
-    return time.perf_counter() - start, usage.ru_maxrss / 1e3
-
-
 def at_size(folder, size):
     path, codebook = survey_file(folder, size), folder / "codebook.json"
     survey = rl.read_survey(path).confirm()
@@ -48,9 +36,11 @@ def at_size(folder, size):
     works = {"read_survey": lambda: rl.read_survey(path)}
     works |= {name: lambda f=f: f(rl.Sample(survey, selection)) for name, f in FEATURES.items()}
     found = {name: (best_of(work, 3, 2), peak_megabytes(work)) for name, work in works.items()}
-    found["ridelens inspect"] = command("inspect", path, "--save-codebook", codebook)
+    found["ridelens inspect"] = command(
+        "-m", "ridelens", "inspect", path, "--save-codebook", codebook
+    )
     found["ridelens report"] = command(
-        "report", path, "--codebook", codebook, "-o", folder / "a.pptx"
+        "-m", "ridelens", "report", path, "--codebook", codebook, "-o", folder / "a.pptx"
     )
     return found
 

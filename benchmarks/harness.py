@@ -3,14 +3,17 @@
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 import tracemalloc
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import psutil
 
 from analytics.examples.city import simulate_city
 
@@ -50,6 +53,18 @@ def peak_megabytes(work):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return peak / 1e6
+
+
+def command(*arguments):
+    """The seconds and peak megabytes of a Python process."""
+    start, peak = time.perf_counter(), 0
+    process = psutil.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            peak = max(peak, process.memory_info().rss)
+        time.sleep(0.01)
+    assert process.returncode == 0, arguments
+    return time.perf_counter() - start, peak / 1e6
 
 
 def r_seconds(frame, packages, calls, setup="", repeats=5, budget=4.0):

@@ -1,7 +1,5 @@
 """Reading and inferring a CSV file, beside a plain pandas.read_csv."""
 
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
@@ -11,18 +9,10 @@ import pyarrow as pa
 from pyarrow import csv
 
 from analytics import read_survey
-from tests.support import ROOT
 
-from .harness import Row, best_of
+from .harness import Row, best_of, command
 
 WORDS = np.array(["Awful", "Poor", "Fair", "Good", "Excellent", "N/A"])
-PEAK = """
-import resource, sys
-from analytics import read_survey
-read_survey(sys.argv[1])
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-print(peak / (1e6 if sys.platform == "darwin" else 1e3))
-"""
 
 
 def simulated(rows, worded):
@@ -48,11 +38,11 @@ def measure():
         for rows, worded in ((1_000_000, False), (1_000_000, True)):
             path = Path(folder) / "simulated.csv"
             csv.write_csv(simulated(rows, worded), path, csv.WriteOptions(quoting_style="none"))
-            peak = subprocess.check_output([sys.executable, "-c", PEAK, path], cwd=ROOT)
+            peak = command("-m", "ridelens", "inspect", path)[1]
             yield Row(
                 f"{rows:,} x 40 CSV of {'words' if worded else 'codes'}",
                 best_of(lambda path=path: read_survey(path), 3),
                 {"pandas.read_csv": best_of(lambda path=path: pd.read_csv(path), 3)},
                 times_faster=0.5,
-                note=f"peak memory of the process {float(peak):,.0f} MB (target: under 2,000)",
+                note=f"`ridelens inspect` peaks at {peak:,.0f} MB (target: under 2,000)",
             )

@@ -97,6 +97,10 @@ class MixtureFit:
         binomial it is var(R) / (u (1 - u/(m-1))), u being mean(R) - 1.
         """
         model, inside = MODELS[self.model], (self.positions > 0) & (self.positions < 1)
+        if model.free == ("xi",) and inside.all():  # every node of a tree asks for this
+            steps, xi = np.linspace(1, 0, len(self.counts)), self.positions[0]
+            variance = self.counts @ (steps - xi) ** 2 / self.n
+            return max(float(variance * (len(steps) - 1) / (xi * (1 - xi))), 1e-9)
         seen = self.counts > 0
         at, shelter = self.positions[:, None], np.array([self._shelter])
         slopes = law_derivatives(model, len(self.counts), at, shelter)[1]

@@ -7,7 +7,6 @@ peaks of a coarse grid and from every model it contains, and all of them climb t
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 
@@ -62,19 +61,9 @@ def climb(model: Model, counts: Floats, start: Floats, shelter: Codes) -> tuple[
         step = _newton_step(gradient, information, held, damping, counts.sum(axis=0))
         rising = (step * gradient).sum(axis=0) > LOGLIK_TOLERANCE - 1e-14 * loglik
         if not rising.all():
-            state: list[Any] = [
-                going,
-                counts,
-                shelter,
-                at,
-                step,
-                loglik,
-                gradient,
-                information,
-                damping,
-            ]
-            going, counts, shelter, at, step, loglik, gradient, information, damping = (
-                array[..., rising] for array in state
+            going, counts, shelter = going[rising], counts[:, rising], shelter[rising]
+            at, step, loglik, gradient, information, damping = (
+                array[..., rising] for array in (at, step, loglik, gradient, information, damping)
             )
         if not len(going):
             break
@@ -140,6 +129,9 @@ def _newton_step(
 
 def _search(model: Model, counts: Floats, inner: list[tuple[Model, Maxima]]) -> Maxima:
     rows, points = counts.shape
+    if not inner:  # the binomial, whose maximum has a formula
+        peak, height = climb(model, counts.T, np.zeros(0), np.zeros(0, int))
+        return Maxima(peak[..., None], height[:, None])
     shape = (rows, points if model.sheltered else 1)
     starts, usable = _starts(model, counts, inner, shape)
     _, row, shelter = np.nonzero(usable)
@@ -155,8 +147,6 @@ def _starts(
     model: Model, counts: Floats, inner: list[tuple[Model, Maxima]], shape: tuple[int, int]
 ) -> tuple[Floats, Mask]:
     """Parameter x start x count vector x shelter, and which of those starts exist."""
-    if not inner:
-        return np.zeros((len(model.free), 1, *shape)), np.ones((1, *shape), bool)
     grid, logs = _grid(model, counts.shape[1])
     thorough = len(model.free) > 2 and not model.sheltered
     chosen = np.array(_promising(np.tensordot(logs, counts, (0, 1)).swapaxes(-1, -2), thorough))

@@ -73,8 +73,10 @@ def _columns(name: str, data: bytes, separator: str, limits: Limits) -> list[lis
     head = list(islice(rows, HEAD_ROWS))
     width = max(map(len, head), default=1) or 1
     limits.check(name, columns=width)
-    if len(data) > limits.rows * width and data.find(b'"', offset) < 0:
+    quoted = data.find(b'"', offset) >= 0
+    if not quoted and len(data) * len(head) > limits.rows * offset * 0.8:  # near the limit, or past
         limits.check(name, rows=data.count(b"\n", offset))
+    _check_quotes(name, data, separator, data.count(b'"', 0, None if quoted else offset))
     _check_ending(name, data, separator, head)
     _check_widths(name, head)
     columns = text_columns(head, width)
@@ -83,13 +85,13 @@ def _columns(name: str, data: bytes, separator: str, limits: Limits) -> list[lis
     rest = None
     if data.find(f'{separator} "'.encode(), 0, offset) < 0:
         with suppress(pa.ArrowInvalid):
-            rest = _in_bulk(data, offset, separator, columns)
+            rest = _in_bulk(data, offset, separator, columns, quoted)
     rest = rest or text_columns(_no_wider(name, rows, width, limits), width)
     return [first + later for first, later in zip(columns, rest, strict=True)]
 
 
 def _in_bulk(
-    data: bytes, offset: int, separator: str, head: list[list[pa.Array]]
+    data: bytes, offset: int, separator: str, head: list[list[pa.Array]], quoted: bool
 ) -> list[list[pa.Array]]:
     few = pa.dictionary(pa.int32(), pa.string())
     kinds = {
@@ -98,10 +100,8 @@ def _in_bulk(
     }
     table = arrow_csv.read_csv(
         pa.py_buffer(data)[offset:],
-        arrow_csv.ReadOptions(column_names=list(kinds), block_size=max(1 << 20, len(head) << 13)),
-        arrow_csv.ParseOptions(
-            delimiter=separator, newlines_in_values=data.find(b'"', offset) >= 0
-        ),
+        arrow_csv.ReadOptions(column_names=list(kinds), block_size=max(1 << 22, len(head) << 13)),
+        arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=quoted),
         arrow_csv.ConvertOptions(column_types=kinds, check_utf8=False),
     )
     return [column.chunks for column in table.columns]
@@ -134,27 +134,34 @@ def _too_wide(name: str, number: int, row: list[str], width: int) -> SurveyError
     )
 
 
-def _check_ending(name: str, data: bytes, separator: str, head: list[list[str]]) -> None:
-    cut_off = SurveyError(
+def _cut_off(name: str) -> SurveyError:
+    return SurveyError(
         f"{name} is cut off in the middle of its last row. Export or download it again."
     )
-    if data.count(b'"', 0, data.rfind(b'"') + 1) % 2:
-        text = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
-        rows = csv.reader(text, delimiter=separator, strict=True)
-        complete = 0
-        try:
-            for _ in rows:
-                complete = rows.line_num
-        except csv.Error:
-            if rows.line_num == complete + 1 and not text.read(1):
-                raise cut_off from None
-            raise SurveyError(
-                f"A quote opened on line {complete + 1:,} of {name} is never closed, so the file "
-                "is cut off or damaged there. Correct that line, or export the file again."
-            ) from None
-    last = data[max(data.rfind(b"\n"), data.rfind(b"\r")) + 1 :].decode(errors="ignore")
+
+
+def _check_quotes(name: str, data: bytes, separator: str, quotes: int) -> None:
+    if quotes % 2 == 0:
+        return
+    text = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
+    rows = csv.reader(text, delimiter=separator, strict=True)
+    complete = 0
+    try:
+        for _ in rows:
+            complete = rows.line_num
+    except csv.Error:
+        if rows.line_num == complete + 1 and not text.read(1):
+            raise _cut_off(name) from None
+        raise SurveyError(
+            f"A quote opened on line {complete + 1:,} of {name} is never closed, so the file "
+            "is cut off or damaged there. Correct that line, or export the file again."
+        ) from None
+
+
+def _check_ending(name: str, data: bytes, separator: str, head: list[list[str]]) -> None:
+    last = data[data.rfind(b"\n") + 1 :].rpartition(b"\r")[2].decode(errors="ignore")
     if last.count('"') % 2 == 0 and len(head) > 2:
         cells = len(next(csv.reader([last], delimiter=separator)))
         widths = {len(row) for row in head[-20:-1] if len(row) > 2}
         if len(widths) == 1 and cells < min(widths) and (cells > 1 or last.isdigit()):
-            raise cut_off
+            raise _cut_off(name)
