@@ -53,7 +53,8 @@ class Survey:
         """A column as uploaded, for the respondents who are not left out."""
         if name not in self.answers:
             raise unknown_column(name, list(self.answers))
-        return self.answers[name].iloc[self.kept]
+        column = self.answers[name]
+        return column if isinstance(self.kept, slice) else column.iloc[self.kept]
 
     @cached_property
     def kept(self) -> Codes | slice:

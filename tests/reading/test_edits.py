@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from analytics import SurveyError
@@ -105,3 +106,20 @@ def test_inspect_prints_the_reading_and_saves_a_confirmed_codebook(tmp_path):
     assert report["to_confirm"][0]["columns"] == ITEMS
     assert report["questions"][1]["counts"] == FRAME.staff.value_counts().sort_index().tolist()[:5]
     assert not survey_of(FRAME, codebook=tmp_path / "a.json").to_confirm
+
+
+@pytest.mark.parametrize("top", ["", "Codes of 2026,,\n,,\n", "sep=,\n", "Values,,\n"])
+@pytest.mark.parametrize("spelt", ["overall", "OVERALL", "overall."])
+def test_a_label_sheet_reads_alike_under_titles_and_stray_case(tmp_path, top, spelt):
+    scale = ("Very poor", "Poor", "Fair", "Good", "Very good")
+    lines = [f"{spelt if i == 1 else 'overall'},{i},{word}" for i, word in enumerate(scale, 1)]
+    sheet = tmp_path / "labels.csv"
+    sheet.write_text("\n".join([f"{top}column,code,label", "mode,1,Bus", "mode,2,Tram", *lines]))
+    codebook = survey_of(ratings(300).assign(mode=[1, 2] * 150), labels=sheet).codebook
+    assert (codebook["mode"].labels, codebook["overall"].labels) == (("Bus", "Tram"), scale)
+
+
+def test_a_row_of_dashes_is_no_respondent_and_a_curly_quote_no_new_answer():
+    frame = ratings(300).assign(stop=["O'Hare", "O’Hare", "Loop"] * 100)
+    survey = survey_of(pd.concat([frame[:1].map(lambda _: "-"), frame]))
+    assert len(survey) == 300 and sorted(survey.variable("stop").counts()) == [100, 200]

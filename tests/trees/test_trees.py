@@ -214,7 +214,7 @@ def test_awkward_samples_are_worded_and_drawn(points, size, model, alike):
     [
         ({"model": "cube"}, "model='cube' cannot be used"),
         ({"min_leaf": 0}, "min_leaf=0 cannot be used"),
-        ({"depth": 2}, "setting depth"),
+        ({"depth": 2}, "depth=2 cannot be used"),
         ({"predictors": ["y"]}, "is the outcome"),
         ({"predictors": ["x11"]}, "no column “x11”"),
     ],

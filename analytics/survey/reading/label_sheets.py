@@ -9,7 +9,7 @@ import pandas as pd
 
 from ...results import SurveyError
 from ..codebook import Frozen
-from ..wording.vocabulary import means_no_answer
+from ..wording.vocabulary import means_no_answer, plain
 from .cells import Declared
 from .columns import SAMPLE
 from .matching import match_names
@@ -49,6 +49,9 @@ def guess_layout(rows: Rows, answers: pd.DataFrame) -> LabelLayout:
     across, column, _ = lines[hits.index(max(hits))]
     if across:
         return LabelLayout(across=True, column=column, text=column - 1 if column else None)
+    named = match_names(list(dict.fromkeys(row[column] for row in rows)), names, near=False)
+    first = next(place for place, row in enumerate(rows) if row[column] in named)
+    rows = [[""] * len(rows[0]), *rows[first:]]  # titles and headings say nothing of the layout
     others = [i for i in range(len(rows[0])) if i != column]
     code = max(others, key=lambda i: sum(_is_code(row[i]) for row in rows), default=None)
     coded = [row for row in rows[1:] if code is not None and _is_code(row[code])]
@@ -77,11 +80,24 @@ def read_labels(rows: Rows, layout: LabelLayout, answers: pd.DataFrame) -> dict[
         place >= size for place in (layout.column, layout.text, layout.code, layout.label) if place
     ):
         raise SurveyError("The label sheet has no such row or column. Choose another.")
+    if not layout.across:
+        rows = _spelt_alike(rows, layout.column, answers)
     listed = rows[layout.column] if layout.across else [row[layout.column] for row in rows]
     matched = match_names(list(dict.fromkeys(filter(None, listed))), list(answers))
     seen = {entry: _codes_in(answers[name]) for entry, name in matched.items()}
     found = (_across if layout.across else _down)(rows, layout, seen)
     return {name: found[entry] for entry, name in matched.items() if entry in found}
+
+
+def _spelt_alike(rows: Rows, place: int, answers: pd.DataFrame) -> Rows:
+    """A column is named on many rows, not always in the same case."""
+    spellings: dict[str, str] = {}
+
+    def usual(name: str) -> str:
+        return name if name in answers else spellings.setdefault(plain(name), name)
+
+    spellings |= {plain(row[place]): row[place] for row in rows if row[place] in answers}
+    return [[*row[:place], row[place] and usual(row[place]), *row[place + 1 :]] for row in rows]
 
 
 def _is_code(cell: str) -> bool:

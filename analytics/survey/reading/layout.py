@@ -36,6 +36,9 @@ def _with_headings(name: str, sheet: Sheet) -> Sheet:
         raise SurveyError(f"{name} is empty. Export the survey again.")
     offset = int(np.argmax(filled > 0))
     top = rows_of(cells.iloc[offset : offset + TOP])
+    for place, row in enumerate(top[:8]):
+        if set("".join(row)) <= set("-–—=_") and place:  # a rule, or a row of units with none
+            top[place], filled[offset + place] = [""] * len(row), 0
     start = _first_heading_row(top)
     below = [place for place in range(start, len(top)) if any(top[place])]
     heading_rows = below[: _heading_rows(name, [top[place] for place in below])]

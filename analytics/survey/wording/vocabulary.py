@@ -19,6 +19,7 @@ def unaccented(text: str) -> str:
     """Lower case, without accents or stray spaces."""
     if not text.isascii():
         text = re.sub("[\u0300-\u036f\u200b\ufeff]", "", unicodedata.normalize("NFKD", text))
+        text = text.translate(str.maketrans("‘’“”", "''\"\""))
     return " ".join(text.casefold().split())
 
 
