@@ -1,7 +1,6 @@
 """A file's cells as text. Columns with few different answers are categorical; empty is missing."""
 
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import islice, zip_longest
 
@@ -52,8 +51,7 @@ def text_columns(rows: Iterable[Sequence[str]], width: int) -> list[list[pa.Arra
 
 
 def frame_of(columns: Iterable[list[pa.Array]]) -> pd.DataFrame:
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:  # Arrow works outside the interpreter's lock
-        return pd.DataFrame(dict(enumerate(pool.map(_series, columns))), copy=False)
+    return pd.DataFrame(dict(enumerate(map(_series, columns))), copy=False)
 
 
 def _series(chunks: list[pa.Array]) -> pd.Series:

@@ -64,7 +64,7 @@ def _columns(name: str, data: bytes, separator: str, limits: Limits) -> list[lis
 
     def lines() -> Iterator[str]:
         nonlocal offset
-        for line in io.TextIOWrapper(io.BytesIO(data), "utf-8", newline=""):
+        for line in _text(data):
             limits.check(name, columns=line.count(separator) / 100)
             offset += len(line.encode())
             yield line
@@ -74,8 +74,13 @@ def _columns(name: str, data: bytes, separator: str, limits: Limits) -> list[lis
     width = max(map(len, head), default=1) or 1
     limits.check(name, columns=width)
     quoted = data.find(b'"', offset) >= 0
-    if not quoted and len(data) * len(head) > limits.rows * offset * 0.8:  # near the limit, or past
-        limits.check(name, rows=data.count(b"\n", offset))
+    line_end = data[offset - 1 : offset]
+    if len(data) > limits.rows * width and data.count(line_end, offset) > limits.rows:
+        # An answer in quotes may span lines, so rows are counted, but none is kept.
+        every = csv.reader(_text(data), delimiter=separator)
+        limits.check(
+            name, rows=sum(1 for _ in islice(every, HEAD_ROWS, HEAD_ROWS + limits.rows + 1))
+        )
     _check_quotes(name, data, separator, data.count(b'"', 0, None if quoted else offset))
     _check_ending(name, data, separator, head)
     _check_widths(name, head)
@@ -88,6 +93,10 @@ def _columns(name: str, data: bytes, separator: str, limits: Limits) -> list[lis
             rest = _in_bulk(data, offset, separator, columns, quoted)
     rest = rest or text_columns(_no_wider(name, rows, width, limits), width)
     return [first + later for first, later in zip(columns, rest, strict=True)]
+
+
+def _text(data: bytes) -> io.TextIOWrapper:
+    return io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
 
 
 def _in_bulk(
@@ -143,7 +152,7 @@ def _cut_off(name: str) -> SurveyError:
 def _check_quotes(name: str, data: bytes, separator: str, quotes: int) -> None:
     if quotes % 2 == 0:
         return
-    text = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
+    text = _text(data)
     rows = csv.reader(text, delimiter=separator, strict=True)
     complete = 0
     try:
