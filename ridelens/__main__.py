@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import os
 import pkgutil
 import sys
 
@@ -22,6 +23,8 @@ def main() -> None:
         subparser.set_defaults(run=module.run)
     arguments = parser.parse_args()
 
+    # Arrow's own allocator reserves a gigabyte of addresses, which fails under a memory limit.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     use_application()
     from analytics import SurveyError
 
