@@ -152,7 +152,7 @@ def superiority_heatmap(comparison: GroupComparison) -> go.Figure:
 
 def column_label(name: str, columns: Sized) -> str:
     """A group's name for one of some columns, each attribute on a new line."""
-    width = max(14, 120 // len(columns))
+    width = max(10, 72 // len(columns))
     return "<br>".join(figures.label(part, width) for part in name.split(" · "))
 
 

@@ -48,15 +48,19 @@ def areas(board: Board, lights: Readings, change: WaveChange | None) -> Componen
         below = (branch(*each, opened) for each in inner.items())
         return html.Details([html.Summary(light), *below], open=opened, className="lights-area")
 
-    top = outline(board)
+    def card(rows: int, *content: Component) -> Component:
+        """As tall as its lights, so that short cards stack beside a long one."""
+        return blocks.card(None, *content, style={"gridRow": f"span {rows}"})
+
+    top, opened = outline(board), len(lights) <= MOST_OPEN
     cards = [
-        blocks.card(None, branch(id, inner, len(lights) <= MOST_OPEN))
+        card(1 + len(inner) * opened, branch(id, inner, opened))
         for id, inner in top.items()
         if inner
     ]
     loose = [branch(id, inner, True) for id, inner in top.items() if not inner]
     if loose:
-        cards.append(blocks.card(None, *loose))
+        cards.append(card(len(loose), *loose))
     return html.Div(cards, className="lights-areas")
 
 
