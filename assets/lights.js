@@ -115,7 +115,8 @@
     track.replaceChildren(slider);
   }
 
-  document.addEventListener("focusout", () => settling && settle());
+  // Leaving the page also takes the focus, while React is still removing the board.
+  document.addEventListener("focusout", () => settling && queueMicrotask(settle));
   document.addEventListener("click", (event) => {
     if (event.target.closest(".lights-reset")) show({});
     const button = event.target.closest("[data-wanted]");

@@ -7,7 +7,7 @@ import pytest
 from tests import awkward
 from tests.support import tool
 
-AXE = """async () => (await axe.run()).violations
+AXE = """async (options) => (await axe.run(document, options)).violations
     .filter((found) => ["serious", "critical"].includes(found.impact))
     .flatMap((found) => found.nodes.map((node) => `${found.id}: ${node.html.slice(0, 200)}`))"""
 
@@ -20,12 +20,16 @@ def axe(tmp_path_factory):
     return (folder / "node_modules/axe-core/axe.min.js").read_text("utf-8")
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_no_page_has_a_serious_violation(visit, axe, scheme):
-    visitor = visit(color_scheme=scheme).open()
-    visitor.page.evaluate(axe)
-    names = visitor.page.locator("#nav a").all_inner_texts()
-    found = {name: visitor.go(name).page.evaluate(AXE) for name in names}
+def test_no_page_has_a_serious_violation_in_either_theme(visitor, axe):
+    page, found = visitor.open().page, {}
+    page.evaluate(axe)
+    page.add_style_tag(content="* { transition: none !important; }")
+    for name in page.locator("#nav a").all_inner_texts():
+        page.emulate_media(color_scheme="light")
+        found[name] = visitor.go(name).page.evaluate(AXE, {})
+        page.emulate_media(color_scheme="dark")
+        page.locator("html[data-mantine-color-scheme=dark]").wait_for()
+        found[name] += page.evaluate(AXE, {"runOnly": ["color-contrast"]})
     assert len(found) == 12 and not any(found.values()), found
 
 

@@ -63,7 +63,9 @@ def test_the_scales_page_fits_compares_and_gives_out_scores(visitor):
     with page.expect_download() as download:
         visitor.click("Download each respondent's score")
     assert len(download.value.path().read_text().splitlines()) == 4001
-    assert "needs 3 items" in visitor.choose("scales-items", "Punctuality").text
+    for item in ("Punctuality", "Journey time"):
+        assert "these 3 items" not in visitor.choose("scales-items", item).text
+    assert "these 3 items" in visitor.choose("scales-items", "Connections").text
 
 
 def test_the_papers_example_shows_its_critical_group(visitor):

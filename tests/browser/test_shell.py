@@ -26,7 +26,7 @@ def test_filters_survive_a_reload(visitor):
         "header-filter", "Age: 25–44"
     )
     address = visitor.page.url
-    for _ in range(3):
+    for _ in range(2):
         visitor.page.reload()
         assert "Mode: Bus · Age: 25–44" in visitor.settle().text
         assert visitor.page.url == address

@@ -39,6 +39,7 @@ def server(tree, home):
 
 def test_a_worker_is_ready_before_the_first_job_and_never_builds_the_app(server, gates):
     client = Client(server)
+    client.get("/").raise_for_status()
     (warm,) = until(psutil.Process(server.process.pid).children)
     start_job(client, "first")
     assert until(lambda: gates.workers("first")) == [warm]
