@@ -73,7 +73,7 @@ def journey(browser, path, size, briefing_within):
         time.sleep(3)  # a person takes longer to find the file, and the workers start meanwhile
         start = time.perf_counter()
         visitor.upload(path)
-        confirm = visitor.page.get_by_role("button", name="Confirm and see the briefing")
+        confirm = visitor.page.locator("#questions-confirm")
         confirm.wait_for()
         yield Row(f"{size}: upload to Questions", time.perf_counter() - start)
         visitor.settle()
