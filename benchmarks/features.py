@@ -36,11 +36,9 @@ def at_size(folder, size):
     works = {"read_survey": lambda: rl.read_survey(path)}
     works |= {name: lambda f=f: f(rl.Sample(survey, selection)) for name, f in FEATURES.items()}
     found = {name: (best_of(work, 3, 2), peak_megabytes(work)) for name, work in works.items()}
-    found["ridelens inspect"] = command(
-        "-m", "ridelens", "inspect", path, "--save-codebook", codebook
-    )
+    found["ridelens inspect"] = command("inspect", path, "--save-codebook", codebook)
     found["ridelens report"] = command(
-        "-m", "ridelens", "report", path, "--codebook", codebook, "-o", folder / "a.pptx"
+        "report", path, "--codebook", codebook, "-o", folder / "a.pptx"
     )
     return found
 

@@ -56,9 +56,10 @@ def peak_megabytes(work):
 
 
 def command(*arguments):
-    """The seconds and peak megabytes of a Python process."""
+    """The seconds and peak megabytes of a `ridelens` command."""
     start, peak = time.perf_counter(), 0
-    process = psutil.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
+    words = [sys.executable, "-m", "ridelens", *map(str, arguments)]
+    process = psutil.Popen(words, stdout=subprocess.DEVNULL)
     while process.poll() is None:
         with suppress(psutil.Error):
             peak = max(peak, process.memory_info().rss)

@@ -14,12 +14,8 @@ from pathlib import Path
 import psutil
 
 from benchmarks.harness import SIZES, Row, survey_file
-from tests.support import SHARED, Visitor, chromium, running
+from tests.support import PAGES, SHARED, Visitor, chromium, running
 
-PAGES = (
-    *("Briefing", "Traffic lights", "Report", "Model", "Diagnostics", "Effects", "Groups"),
-    *("Segments", "Scales", "Network"),
-)
 FIRST_RESULT = {300: 1, 3_000: 1, 100_000: 3}
 # Clicks, then resolves with the seconds to the first result and to the last, as the page saw them.
 TIMED_CLICK = """async (element, title) => {

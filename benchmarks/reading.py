@@ -38,7 +38,7 @@ def measure():
         for rows, worded in ((1_000_000, False), (1_000_000, True)):
             path = Path(folder) / "simulated.csv"
             csv.write_csv(simulated(rows, worded), path, csv.WriteOptions(quoting_style="none"))
-            peak = command("-m", "ridelens", "inspect", path)[1]
+            peak = command("inspect", path)[1]
             yield Row(
                 f"{rows:,} x 40 CSV of {'words' if worded else 'codes'}",
                 best_of(lambda path=path: read_survey(path), 3),

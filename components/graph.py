@@ -61,15 +61,14 @@ def node(
     height: float,
     *,
     svg: str | None = None,
-    at: tuple[float, float] | None = None,
+    at: tuple[float, float],
     classes: str = "",
     **data: Any,
 ) -> Element:
     """A card that shows ``svg`` (see ``picture``) or a ``label``; ``colour`` is its border's."""
     image = {} if svg is None else {"image": "data:image/svg+xml;utf8," + quote(svg)}
-    place = {} if at is None else {"position": {"x": at[0], "y": at[1]}}
     content = {"id": id, "width": width, "height": height} | image | data
-    return {"data": content, "classes": classes} | place
+    return {"data": content, "classes": classes, "position": {"x": at[0], "y": at[1]}}
 
 
 def edge(source: str, target: str, width: float = 1.5, classes: str = "", **data: Any) -> Element:

@@ -78,14 +78,19 @@ def chosen_fit(view: View, key: str | None) -> OrdinalFit:
     spec = chosen_spec(view, key)
     fit = fit_model(view.sample, spec)
     if not spec.names and (key or _first(view)) in DEFAULTS:
-        if fit.base < MINIMUM_BASE:
-            raise SurveyError(f"{fit.base} respondents are {words.TOO_FEW}. Widen the filter.")
+        require_base(fit)
         wanted = "item ratings" if key == "drivers" else "rider or trip attributes"
         raise SurveyError(
             f"This model needs {wanted} that vary among these respondents, and there are none. "
             "Choose another model, widen the filter, or give questions that role on the "
             "Questions page."
         )
+    return fit
+
+
+def require_base(fit: OrdinalFit) -> OrdinalFit:
+    if fit.base < MINIMUM_BASE:
+        raise SurveyError(f"{fit.base} respondents are {words.TOO_FEW}. Widen the filter.")
     return fit
 
 

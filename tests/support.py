@@ -16,6 +16,10 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 SHARED = Path(os.environ.get("RIDELENS_REFERENCE", ROOT.parent / "shared"))
+PAGES = (
+    *("Briefing", "Traffic lights", "Report", "Model", "Diagnostics", "Effects", "Groups"),
+    *("Segments", "Scales", "Network"),
+)
 BUSY = ".skeleton, .job [role=progressbar], [data-dash-is-loading=true], [data-waiting]"
 
 

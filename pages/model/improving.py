@@ -4,23 +4,21 @@ from typing import Any
 
 from dash import Input, State, html
 
-from analytics import SurveyError
-from analytics.ordinal import OrdinalFit, assess_uncertainty, merge_test, suggest_model
+from analytics.ordinal import assess_uncertainty, merge_test, suggest_model
 from analytics.ordinal.diagnostics import check_link
 from analytics.ordinal.hypotheses import alike_levels
 from analytics.ordinal.suggest import MOST_LEVELS
-from analytics.results import MINIMUM_BASE
 from components import blocks, words
 from components.model import estimates, verdicts
 from workspace.view import View
 
 from .._choices import select
 from .._frame import panel, slot
-from .._models import MODEL_STATE, chosen_fit, offer
+from .._models import MODEL_STATE, chosen_fit, offer, require_base
 
 
 def link_card(view: View, key: str | None) -> Any:
-    fit = _enough(view, key)
+    fit = require_base(chosen_fit(view, key))
     check = check_link(view.sample, fit.spec)
     others = check.table[~check.table.current]
     buttons = [
@@ -43,7 +41,7 @@ def link_card(view: View, key: str | None) -> Any:
 
 
 def uncertainty_card(view: View, key: str | None) -> Any:
-    fit = _enough(view, key)
+    fit = require_base(chosen_fit(view, key))
     found = assess_uncertainty(view.sample, fit.spec)
     kinds = {
         "uniform": ("Allow for guessing", "guessing"),
@@ -72,7 +70,7 @@ def uncertainty_card(view: View, key: str | None) -> Any:
 
 
 def merge_card(view: View, key: str | None) -> Any:
-    predictors = _enough(view, key).design.predictors
+    predictors = require_base(chosen_fit(view, key)).design.predictors
     factors = {name: p.label for name, p in predictors.items() if sum(map(bool, p.members)) > 2}
     if not factors:
         return blocks.notice("This model has no factor with three or more levels to merge.")
@@ -115,7 +113,7 @@ def show_merge_test(view: View, levels: list[str], name: str, key: str | None) -
 
 
 def suggestion_card(view: View, key: str | None) -> Any:
-    fit = _enough(view, key)
+    fit = require_base(chosen_fit(view, key))
     suggestion = suggest_model(view.sample, fit.spec)
     steps = [
         html.Li([html.Strong(f"{name}: "), action, html.P(reason)])
@@ -136,10 +134,3 @@ def suggestion_card(view: View, key: str | None) -> Any:
             "data do not allow for that choice, and are somewhat too narrow."
         ),
     )
-
-
-def _enough(view: View, key: str | None) -> OrdinalFit:
-    fit = chosen_fit(view, key)
-    if fit.base < MINIMUM_BASE:
-        raise SurveyError(f"{fit.base} respondents are {words.TOO_FEW}. Widen the filter.")
-    return fit

@@ -7,11 +7,8 @@ from urllib.parse import urlencode
 import pytest
 
 from tests import awkward
+from tests.support import PAGES
 
-PAGES = (
-    *("Briefing", "Traffic lights", "Report", "Model", "Diagnostics", "Effects", "Groups"),
-    *("Segments", "Scales", "Network"),
-)
 UNWRITTEN = re.compile(r"\b(nan|NaN|inf|undefined|null)\b")
 
 

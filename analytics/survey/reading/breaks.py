@@ -9,7 +9,7 @@ import pandas as pd
 
 from ...results import MINIMUM_BASE, Floats
 from ..codebook import Change, Choice, Codebook, Doubt, Level, Question
-from ..spelling import a_few
+from ..spelling import a_few, quoted
 from ..variables import decode
 
 ROWS = 60_000
@@ -115,7 +115,7 @@ def _held_out(
         return tuple(changes)
 
     when = a_few((level.label for level in waves), 8)
-    what = a_few(f"“{codebook[name].label}”" for name in columns)
+    what = quoted((codebook[name].label for name in columns), 4)
     choices = [
         Choice(label="Hold them out"),
         Choice(label="Use them as they are", changes=reading(None)),

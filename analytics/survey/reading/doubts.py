@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from ..codebook import Change, Choice, Doubt
-from ..spelling import a_few
+from ..spelling import quoted
 from .columns import Column, Point
 
 
@@ -21,7 +21,7 @@ def names(columns: Iterable[Column]) -> tuple[str, ...]:
 def odd_answers(odd: dict[Column, list[Point]]) -> Doubt:
     """Sets answers that fit no scale aside, and asks."""
     answers = tuple(dict.fromkeys(a for points in odd.values() for p in points for a in p.answers))
-    shown = a_few(f"“{point.word}”" for points in odd.values() for point in points)
+    shown = quoted((point.word for points in odd.values() for point in points), 4)
     for column, points in odd.items():
         column.skip(points)
         levels = (
