@@ -150,6 +150,20 @@ class Prediction:
             jacobian[:, -1] = -self._guess_slope * (turn * log_odds).sum()
         return slope, jacobian
 
+    def rises(self) -> dict[str, Floats]:
+        """The probabilities' derivatives in each part's indices: indices x points x rows.
+
+        The separate part has an index for each cut, and every other part has one.
+        """
+        by_cut = -self._spread.T[:, :, None] * (self.density * self.reasoned)[:, None, :]
+        return {
+            "location": by_cut.sum(axis=0, keepdims=True) * self.sharpness,
+            "separate": by_cut * self.sharpness,
+            "scale": (by_cut * self.cuts[:, None, :]).sum(axis=0, keepdims=True),
+            "uncertainty": self._excess[None] * (self.reasoned * (1 - self.reasoned)),
+            "style": np.outer(self._guess_slope, 1 - self.reasoned)[None],
+        }
+
     @cached_property
     def _excess(self) -> Floats:
         """Reasoned less uncertain probabilities: points x rows."""

@@ -6,21 +6,29 @@ from typing import Literal
 import numpy as np
 from scipy.special import expit, logit, ndtri
 
-from ..design import ModelSpec
+from ..design import ModelSpec, Rows
 from ..inference import ChiSquare, delta_errors, likelihood_ratio_test
+from ..progress import report_progress
 from ..results import Z95
 from ..survey import Sample, analysis
+from .estimation import estimate
 from .fit import OrdinalFit
 from .fitting import fit_model
 from .hypotheses import LEVEL, nested_test
 
 MUCH_GUESSING = 0.2
+FEWEST_PER_PARAMETER = 30
+"""With fewer respondents than this, the boundary test is checked by simulation."""
+MARGIN = 1.25
+"""Ratings drawn from an overfitted model gain less by chance than those of the true one."""
 
 
 @dataclass(frozen=True)
 class Uncertainty:
     verdict: Literal["reasoned", "uncertain", "undetermined"]
     """Undetermined: the data exclude neither no guessing nor ``MUCH_GUESSING``."""
+    overfitted: bool
+    """Whether the test is significant, but a sample simulated without guessing came close."""
     reasoned: float
     """pi, the mean probability of a reasoned answer under the model asked about."""
     std_error: float
@@ -54,7 +62,10 @@ def assess_uncertainty(sample: Sample, spec: ModelSpec) -> Uncertainty:
     test = likelihood_ratio_test(gain, 0, 1)
     test = replace(test, p_value=test.p_value / 2 if test.statistic else 1.0)
     verdict: Literal["reasoned", "uncertain", "undetermined"] = "uncertain"
-    if test.p_value >= LEVEL:
+    thin = cumulative.weights.effective_size < FEWEST_PER_PARAMETER * cumulative.form.size
+    if overfitted := thin and test.p_value < LEVEL and reached_by_chance(sample, plain, gain):
+        verdict = "undetermined"
+    elif test.p_value >= LEVEL:
         drop = cumulative.loglik + gain - _loglik_with_much_guessing(cumulative)
         verdict = "reasoned" if 2 * drop > ndtri(LEVEL) ** 2 else "undetermined"
 
@@ -67,6 +78,7 @@ def assess_uncertainty(sample: Sample, spec: ModelSpec) -> Uncertainty:
     half = Z95 * error / max(reasoned * (1 - reasoned), 1e-300)
     return Uncertainty(
         verdict=verdict,
+        overfitted=overfitted,
         reasoned=reasoned,
         std_error=error,
         conf_low=float(expit(logit(reasoned) - half)),
@@ -84,6 +96,34 @@ def assess_uncertainty(sample: Sample, spec: ModelSpec) -> Uncertainty:
     )
 
 
+@analysis(effort=1000)
+def reached_by_chance(sample: Sample, spec: ModelSpec, gain: float) -> bool:
+    """A Monte Carlo test: does CUP gain as much on ratings drawn from the cumulative model?
+
+    With many parameters, CUP can fit most ratings too closely and put the rest down to guessing.
+    """
+    fit, draws = fit_model(sample, spec), round(1 / LEVEL) - 1
+    random, prediction, weights = np.random.default_rng(0), fit.predict(), fit.weights.values
+    people = np.ones(len(weights)) if fit.design_based else np.maximum(weights.round(), 1)
+    for draw in range(draws):
+        report_progress(draw / draws, "Simulating ratings without guessing")
+        counts = random.multinomial(people.astype(int), prediction.probabilities)
+        who, answers = counts.nonzero()
+        rows, counted = prediction.rows.take(who), counts[who, answers] * (weights / people)[who]
+        if answers.min() < answers.max():
+            plain, mixed = (
+                estimate(each, answers, counted, spec.link, points=fit.form.points).loglik
+                for each in (rows, _with_guessing(rows))
+            )
+            if MARGIN * (mixed - plain) >= gain:
+                return True
+    return False
+
+
+def _with_guessing(rows: Rows) -> Rows:
+    return replace(rows, uncertainty=np.ones((len(rows), 1)))
+
+
 def _mean_reasoned(fit: OrdinalFit) -> tuple[float, float]:
     if not fit.form.widths[3]:
         return 1.0, np.nan
@@ -95,8 +135,6 @@ def _mean_reasoned(fit: OrdinalFit) -> tuple[float, float]:
 
 
 def _loglik_with_much_guessing(cumulative: OrdinalFit) -> float:
-    rows = cumulative.rows
     start = np.append(cumulative.parameters, logit(1 - MUCH_GUESSING))
     held = np.arange(len(start)) == len(start) - 1
-    guessing = replace(rows, uncertainty=np.ones((len(rows), 1)))
-    return cumulative.refit(guessing, start=start, held=held).loglik
+    return cumulative.refit(_with_guessing(cumulative.rows), start=start, held=held).loglik

@@ -103,6 +103,8 @@ def check_evidence(check: Check) -> str:
     if check.overall is None:
         return ""
     overall = f"{evidence(check.overall)}. " if np.isfinite(check.overall.p_value) else ""
+    if check.assumption == "parallel" and "score" in check.overall.method.lower():
+        overall = f"Brant's test is not valid with guessing, or with few extreme ratings. {overall}"
     if len(check.table) == 1:
         return overall
     allowing = "this test and one" if overall else "one test"
@@ -136,6 +138,12 @@ def checks_table(checks: Iterable[Check]) -> Table:
 def uncertainty_sentence(found: Uncertainty) -> str:
     if found.verdict == "reasoned":
         return "The ratings look reasoned: there is no clear sign of guessing."
+    if found.overfitted:
+        return (
+            "These data cannot tell whether the ratings are reasoned. Some look like guesses, but "
+            "with so many terms for this base, so do ratings simulated without any guessing. "
+            "Use fewer predictors."
+        )
     if found.verdict == "undetermined":
         return (
             "These data cannot tell whether the ratings are reasoned: they fit both no guessing "

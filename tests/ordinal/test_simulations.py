@@ -1,10 +1,12 @@
 """Coverage of intervals, and the false alarms and power of every check, by seeded simulation."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from analytics import fit_ordinal
-from analytics.ordinal import assess_uncertainty
+from analytics.design import Column
+from analytics.ordinal import assess_uncertainty, fit_model
 from analytics.ordinal.diagnostics import (
     CHECKS,
     check_link,
@@ -12,6 +14,8 @@ from analytics.ordinal.diagnostics import (
     check_parallel,
     check_spread,
 )
+from analytics.ordinal.diagnostics.scores import score_test
+from analytics.ordinal.hypotheses import nested_test
 from tests.ordinal.simulated import EFFECTS, PREDICTORS, riders, skipped_items
 
 STRONG = np.array([0.5, 1.5, 0, 1.2, 1.0])
@@ -68,6 +72,51 @@ def test_a_true_model_is_flagged_up_to_about_one_time_in_twenty(weights, least):
     assert rates.max() <= 0.08 and least <= rates.mean() <= 0.06, rates
 
 
+@pytest.mark.parametrize(
+    ("factors", "count", "weights"), [(False, 20, None), (False, 20, "weight"), (True, 10, None)]
+)
+def test_many_terms_on_few_respondents_raise_no_more_false_alarms(factors, count, weights):
+    flagged = []
+    for seed in range(100):
+        random = np.random.default_rng(seed)
+        columns = random.normal(size=(300, 1)) + random.normal(size=(300, count))
+        if factors:
+            columns = random.choice(4, (300, count), p=[0.6, 0.25, 0.1, 0.05])
+        latent = (columns - columns.mean()).mean(axis=1) + random.logistic(size=300)
+        data = pd.DataFrame(columns, dtype=str if factors else float).add_prefix("x")
+        names, data["rating"] = list(data), np.digitize(latent, [-3, -1.5, 0, 1.8])
+        data["weight"] = random.lognormal(0, 0.5, 300)
+        fit = fit_ordinal(data, "rating", names, weights=weights)
+        guessing = assess_uncertainty(fit.sample, fit.spec).verdict == "uncertain"
+        flagged.append([guessing, *(bool(check(fit.sample, fit.spec).remedy) for check in CHECKS)])
+    rates = np.mean(flagged, axis=0)
+    assert rates.max() <= 0.1 and rates.mean() <= 0.06, rates
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"uncertainty": "style"}, {"scale": ["car"], "separate": ["income"], "link": "probit"}],
+)
+def test_score_tests_agree_with_likelihood_ratios_in_a_large_sample(options):
+    data = riders(0, 20_000, strength=2, guessing=0.2 * ("uncertainty" in options), link="probit")
+    fit = fit_ordinal(data, "rating", PREDICTORS, **{"link": "probit"} | options)
+    column = next(c for c in fit.design.columns["location"] if c.term == "wait")
+    square = Column("wait:wait", "", column.factors * 2)
+    for part, added, spec in [
+        ("scale", column, fit.spec.adding("scale", "wait")),
+        ("separate", column, fit.spec.adding("separate", "wait")),
+        ("location", square, fit.spec.adding("interactions", ("wait", "wait"))),
+    ]:
+        found, ratio = (
+            score_test(fit, part, (added,))([added]),
+            nested_test(fit_model(fit.sample, spec), fit),
+        )
+        assert (found.df, found.statistic) == (
+            ratio.df,
+            pytest.approx(ratio.statistic, rel=0.1, abs=0.05),
+        )
+
+
 @pytest.mark.parametrize("weights", [None, "weight"])
 @pytest.mark.parametrize(
     ("check", "planted", "subject"),
@@ -96,12 +145,14 @@ def test_a_tiny_fault_in_a_large_sample_is_called_slight():
 
 
 def test_guessing_is_found_where_planted_and_rarely_elsewhere():
-    def assessed(seed, **planted):
-        fit = fit_ordinal(riders(seed, 800, **planted), "rating", PREDICTORS)
+    def assessed(seed, size=800, **planted):
+        fit = fit_ordinal(riders(seed, size, **planted), "rating", PREDICTORS)
         return assess_uncertainty(fit.sample, fit.spec)
 
     assert sum(assessed(seed, strength=3).verdict != "reasoned" for seed in range(40)) <= 5
     guessed = [assessed(seed, strength=3, guessing=0.25) for seed in range(10)]
     assert {found.verdict for found in guessed} == {"uncertain"}
     assert np.mean([found.reasoned for found in guessed]) == pytest.approx(0.75, abs=0.03)
+    few = [assessed(seed, size=250, strength=3, guessing=0.25).verdict for seed in range(10)]
+    assert few.count("uncertain") >= 8
     assert assessed(0, strength=0.2).verdict == "undetermined"

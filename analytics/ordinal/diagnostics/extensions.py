@@ -1,24 +1,21 @@
-"""Equal spread and the mean structure, each tested by fitting the terms that the model lacks."""
+"""Equal spread and the mean structure, each tested by the terms that the model lacks."""
 
-from dataclasses import replace
 from itertools import combinations
 
-import numpy as np
-
 from ...design import Column, ModelSpec, interaction_columns, main_columns
-from ...inference import ChiSquare, likelihood_ratio_test
 from ...survey import Sample, analysis
 from ..fit import OrdinalFit
 from ..fitting import fit_model
 from ..hypotheses import predictor_tests
-from .verdicts import Assumption, Check, Remedy, contrast_test, judge, too_few
+from .scores import score_test
+from .verdicts import Assumption, Check, Remedy, judge, too_few
 
 FEWEST_IN_CELL = 20
 PAIRED_PREDICTORS = 4
 MOST_COLUMNS_IN_PAIR = 24
 
 
-@analysis(effort=25)
+@analysis(effort=15)
 def check_spread(sample: Sample, spec: ModelSpec) -> Check:
     """The location-scale model with every predictor in the scale, against equal spread."""
     fit = fit_model(sample, spec)
@@ -34,7 +31,7 @@ def check_spread(sample: Sample, spec: ModelSpec) -> Check:
     return _extended("spread", fit, "scale", candidates) or Check("spread", "moot", nothing)
 
 
-@analysis(effort=25)
+@analysis(effort=15)
 def check_mean(sample: Sample, spec: ModelSpec) -> Check:
     """A curve in each number, and interactions among the four strongest predictors."""
     fit = fit_model(sample, spec)
@@ -61,32 +58,14 @@ def _extended(
     part: str,
     candidates: list[tuple[Remedy, tuple[Column, ...]]],
 ) -> Check | None:
-    """Fit all the candidates' columns at once, and test them together and by candidate."""
+    """Test all the candidates' columns together, and by candidate."""
     if unknown := too_few(assumption, fit):
         return unknown
     present = fit.design.columns[part]
     wanted = (column for _, columns in candidates for column in columns if not column.nuisance)
-    extra = [c for c in wanted if c not in present and fit.answers_behind(c) >= FEWEST_IN_CELL]
-    design = replace(fit.design, columns=fit.design.columns | {part: (*present, *extra)})
-    design, rows, _ = design.independent(fit.values)
-    end, added = fit.form.slices[part].stop, design.columns[part][len(present) :]
+    added = tuple(c for c in wanted if c not in present and fit.answers_behind(c) >= FEWEST_IN_CELL)
     if not added:
         return None
-    start = np.insert(fit.parameters, end, np.zeros(len(added)))
-    solution = fit.refit(rows, start=None if fit.separated.any() else start)
-    if not solution.optimum.converged:
-        return Check(assumption, "unknown", "The larger model that tests it does not settle.")
-    designs = (None, fit.weights) if fit.design_based else (None,)
-    covariances = [solution.covariance(design)[0] for design in designs]
-
-    def test(columns: tuple[Column, ...]) -> ChiSquare:
-        places = [place for place, column in enumerate(added, end) if column in columns]
-        places = [place for place in places if not solution.optimum.diverging[place]]
-        blocks = [covariance[np.ix_(places, places)] for covariance in covariances]
-        return contrast_test(fit, solution.parameters[places], blocks)
-
-    overall = test(added)
-    if not fit.design_based:
-        overall = likelihood_ratio_test(solution.loglik, fit.loglik, len(added))
-    each = [(remedy, test(own)) for remedy, own in candidates if set(own) & set(added)]
-    return judge(assumption, fit, overall, each)
+    test = score_test(fit, part, added)
+    each = [(remedy, found) for remedy, own in candidates if (found := test(own)).df]
+    return judge(assumption, fit, test(added), each) if each else None

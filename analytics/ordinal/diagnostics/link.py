@@ -12,6 +12,8 @@ from .verdicts import Check, Remedy, too_few, weigh
 
 DECISIVE_GAP = 6
 """Chance alone puts some other link this far ahead of the true one in up to about 5% of samples."""
+GAP_PER_ROOT_PARAMETER = 2.5
+"""Each link overfits in its own way, so a large model's chance gaps are wider."""
 
 
 @analysis(effort=15)
@@ -35,8 +37,12 @@ def check_link(sample: Sample, spec: ModelSpec) -> Check:
     if unknown := too_few("link", fit):
         return unknown
     table = compare_links(sample, spec)
-    if fit.aic - table.aic[0] <= DECISIVE_GAP * np.maximum(fit.design_effect, 1):
+    # The links have the same parameters, so a lead owed to the estimated penalty does not count.
+    leads = np.minimum(fit.aic - table.aic, 2 * (table.loglik - fit.loglik))
+    chance = max(DECISIVE_GAP, GAP_PER_ROOT_PARAMETER * np.sqrt(fit.form.size))
+    if leads.max() <= chance * max(fit.design_effect, 1):
         return Check("link", "holds", table=table)
-    remedy = Remedy("link", table.label[0], spec.replace(link=table.term[0]))
+    best = table.loc[leads.idxmax()]
+    remedy = Remedy("link", best.label, spec.replace(link=best.term))
     status, size = weigh(fit, remedy)
     return Check("link", status, table=table, remedy=remedy, size=size)

@@ -1,6 +1,7 @@
 """Parallel lines: does each predictor have the same effect at every step of the scale?"""
 
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -18,8 +19,11 @@ from ..estimation import Solution, estimate
 from ..fit import OrdinalFit
 from ..fitting import fit_model
 from ..hypotheses import adjusted_likelihood_ratio
+from .scores import score_test
 from .verdicts import Check, Remedy, contrast_test, judge, too_few
 
+FEWEST_PER_EFFECT = 3
+FEWEST_PER_DF = 10
 MOST_PARAMETERS = 90
 MOST_BRANT_PARAMETERS = 1500
 
@@ -36,16 +40,27 @@ class Brant:
 
 @analysis(effort=25)
 def check_parallel(sample: Sample, spec: ModelSpec) -> Check:
-    """By Brant's test. That knows nothing of guessing, so a CUP model takes likelihood ratios."""
+    """By Brant's test where it is valid: without guessing, and with enough answers at both ends."""
     fit = fit_model(sample, spec)
     if untestable := _untestable(fit):
         return untestable
     if fit.form.widths[3]:
-        return check_parallel_by_likelihood(sample, spec)
+        return _by_scores(fit)
     brant = brant_test(fit)
     if brant.omnibus is None:
         return Check("parallel", "unknown", brant.reason, offers_likelihood_ratio=True)
+    totals = np.bincount(fit.answers, fit.weights.values)[list(fit.form.chosen)]
+    if min(totals[0], totals[-1]) < FEWEST_PER_EFFECT * sum(fit.form.widths[:2]):
+        return _by_scores(fit)
     return _judged(fit, brant.omnibus, brant.by_predictor)
+
+
+def _by_scores(fit: OrdinalFit) -> Check:
+    columns = fit.design.columns["location"]
+    tested = {name: [columns[place] for place in places] for name, places in _tested(fit).items()}
+    every = tuple(chain(*tested.values()))
+    test = score_test(fit, "separate", every)
+    return _judged(fit, test(every), {name: test(own) for name, own in tested.items()})
 
 
 @analysis(effort=300)
@@ -168,7 +183,7 @@ def _likelihood_ratios(fit: OrdinalFit) -> tuple[ChiSquare, dict[str, ChiSquare]
 
     def test(places: list[int]) -> ChiSquare:
         df = len(places) * (fit.form.cuts - 1)
-        if df > MOST_PARAMETERS:
+        if df > min(MOST_PARAMETERS, fit.base / FEWEST_PER_DF):
             return adjusted_likelihood_ratio(fit, np.nan, df)
         location = np.delete(rows.location, places, axis=1)
         separate = np.hstack([rows.separate, rows.location[:, places]])

@@ -1,0 +1,92 @@
+"""Score tests of terms that a model lacks.
+
+They need no refit. With the expected information they keep their level where a larger model's
+likelihood ratio or Wald test does not: among many terms, or few ratings at one end of the scale.
+"""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ...design import PARTS, Column, column_table
+from ...inference import ChiSquare
+from ...newton import invert
+from ...results import Codes, Floats
+from ...survey.weights import blocks_of
+from ..fit import OrdinalFit
+from .verdicts import contrast_test
+
+IMPOSSIBLE = 1e-12
+IMPLIED = 1e-9
+
+Term = tuple[Floats, Floats]
+"""The probabilities' derivative in one index (points x rows), and its design (columns x rows)."""
+
+
+def score_test(
+    fit: OrdinalFit, part: str, added: tuple[Column, ...]
+) -> Callable[[Collection[Column]], ChiSquare]:
+    """The test for any of the ``added`` columns of the location, separate or scale ``part``."""
+    size, total = fit.form.size, fit.weights.effective_size
+    gradient: Any = 0
+    information: Any = 0
+    for some, inverse, terms in _blocks(fit, part, added):
+        weights = fit.weights.values[some]
+        gradient += _scores(terms, inverse, fit.answers[some]) @ weights
+        information += _expected_information(terms, inverse * weights)
+    # Only what the fitted terms cannot absorb is evidence, and they use up degrees of freedom.
+    absorbed = information[size:, :size] @ invert(information[:size, :size])
+    rest = np.hstack([-absorbed, np.eye(len(absorbed))])
+    covariances = [rest @ information @ rest.T * total / max(total - size, 1)]
+    if fit.design_based:
+        blocks = _blocks(fit, part, added)
+        scores = (_scores(terms, inverse, fit.answers[some]).T for some, inverse, terms in blocks)
+        covariances.append(rest @ fit.weights.covariance_of_blocks(scores) @ rest.T)
+    evidence = rest @ gradient
+    new = covariances[0].diagonal() > IMPLIED * information.diagonal()[size:]
+
+    def test(columns: Collection[Column]) -> ChiSquare:
+        chosen = new & np.resize([column in columns for column in added], len(new))
+        found = contrast_test(fit, evidence[chosen], [c[chosen][:, chosen] for c in covariances])
+        return replace(found, method="Design-based score" if fit.design_based else "Score")
+
+    return test
+
+
+def _blocks(
+    fit: OrdinalFit, part: str, added: tuple[Column, ...]
+) -> Iterator[tuple[slice, Floats, list[Term]]]:
+    """Some rows, 1 over each of their probabilities, and the fitted terms and then the added."""
+    pilot = fit.values.take(slice(None, None, fit.values.size // 5000 | 1))
+    tables = {name: fit.design.columns[name] for name in PARTS} | {"added": added}
+    centres = {name: column_table(c, pilot).mean(1, keepdims=True) for name, c in tables.items()}
+    centres["uncertainty"][:1] = 0
+    for some in blocks_of(fit.values.size):
+        values = fit.values.take(some)
+        prediction, ones = fit.predict(values), np.ones((1, values.size))
+        own = {name: getattr(prediction.rows, name).T - centres[name] for name in PARTS}
+        own["separate"], own["style"] = np.vstack([ones, own["separate"]]), ones[: fit.form.style]
+        extra, rises = column_table(added, values) - centres["added"], prediction.rises()
+        terms = [(rise, design) for name, design in own.items() for rise in rises[name]]
+        # A column's one effect is already fitted, so it needs none of its own at the first cut.
+        terms += [(rise, extra) for rise in rises[part][part == "separate" :]]
+        chances = prediction.probabilities.T
+        inverse = (chances > IMPOSSIBLE) / np.maximum(chances, IMPOSSIBLE)
+        yield some, inverse, [term for term in terms if len(term[1])]
+
+
+def _scores(terms: list[Term], inverse: Floats, answers: Codes) -> Floats:
+    given = answers, np.arange(len(answers))
+    return np.vstack([design * (rise[given] * inverse[given]) for rise, design in terms])
+
+
+def _expected_information(terms: list[Term], weighted_inverse: Floats) -> Floats:
+    upper = {
+        (j, k): (design * np.einsum("ij,ij,ij->j", rise, other, weighted_inverse)) @ partner.T
+        for j, (rise, design) in enumerate(terms)
+        for k, (other, partner) in enumerate(terms[j:], j)
+    }
+    places = range(len(terms))
+    return np.block([[upper[j, k] if j <= k else upper[k, j].T for k in places] for j in places])
