@@ -14,18 +14,18 @@ from pathlib import Path
 import psutil
 
 from benchmarks.harness import SIZES, Row, survey_file
-from tests.support import PAGES, SHARED, Visitor, chromium, running
+from tests.support import BUSY, PAGES, SHARED, Visitor, chromium, running
 
 FIRST_RESULT = {300: 1, 3_000: 1, 100_000: 3}
 # Clicks, then resolves with the seconds to the first result and to the last, as the page saw them.
-TIMED_CLICK = """async (element, title) => {
+TIMED_CLICK = """async (element, [title, busy]) => {
   const start = performance.now(), has = (what) => document.querySelector(what);
   const frame = () => new Promise(requestAnimationFrame);
   element.click();
   const result = "#page :is(.lead, .answer-finding, .lights-sentence, .error-notice)";
   while (has("#page h1")?.textContent !== title || !has(result)) await frame();
   const first = performance.now();
-  while (has(".skeleton, .job, [data-dash-is-loading=true], [data-waiting]")) await frame();
+  while (has(busy)) await frame();
   return [(first - start) / 1000, (performance.now() - start) / 1000];
 }"""
 
@@ -47,7 +47,7 @@ def peak_gigabytes(process):
 
 
 def click(visitor, locator, title):
-    times = locator.evaluate(TIMED_CLICK, title)
+    times = locator.evaluate(TIMED_CLICK, [title, BUSY])
     visitor.settle()
     errors = visitor.page.locator(".error-notice").all_inner_texts()
     assert not errors and not visitor.faults, (title, errors, visitor.faults)

@@ -6,7 +6,7 @@ import dash_mantine_components as dmc
 from dash import ClientsideFunction, Input, Output, clientside_callback, dcc, html
 
 from analytics.networks.lights import profile
-from components import blocks, words
+from components import blocks
 from components.lights.questions import (
     outcome_word,
     profile_chart,
@@ -31,7 +31,7 @@ PART = Input("dashboard-part", "value")
 def profile_part(desk: Desk) -> Any:
     board, measure, sample = desk.board, desk.measure, desk.view.sample
     found = worded_profile(board, profile(sample, desk.network, measure), measure)
-    state, base = outcome_word(board, measure), board.bases.get(board.objective.id)
+    state = outcome_word(board, measure)
     return blocks.card(
         None,
         blocks.lead(profile_sentence(found, state)),
@@ -40,7 +40,7 @@ def profile_part(desk: Desk) -> Any:
             f"This runs the network backwards, to describe riders who are already {state}. It is "
             "a profile, not a plan: for what to improve, see “Reach a target”."
         ),
-        None if base is None else blocks.note(words.basis(sample, base)),
+        desk.basis(),
         blocks.folded("As a table", blocks.table(profile_table(found, state))),
     )
 

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 
 from dash import Input, State, set_props
+from dash.development.base_component import Component
 
 from analytics.lazy import cached_property
 from analytics.networks import Network
 from analytics.networks.lights import Board, Lights, Measure, board_of
+from components import blocks, words
 from workspace.documents import Saved
 from workspace.view import View
 
@@ -45,6 +47,11 @@ class Desk:
     @property
     def measure(self) -> Measure:
         return self.settings.measure_of(self.board)
+
+    def basis(self) -> Component | None:
+        """The base of the objective, unless the network was typed in."""
+        base = self.board.bases.get(self.board.objective.id)
+        return None if base is None else blocks.note(words.basis(self.view.sample, base))
 
     def save(self, settings: Lights, revision: int) -> None:
         """Save an edit of the revision that this tab last loaded or saved."""

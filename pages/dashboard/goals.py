@@ -73,7 +73,7 @@ def show_plan(view: View, choice: str | None) -> Any:
                 f"The result comes from running the plan as a what-if. {local}{ASSUMPTION}"
             ),
         ]
-    return blocks.card("The plan", *parts)
+    return blocks.card("The plan", *parts, desk.basis())
 
 
 @action(

@@ -77,7 +77,7 @@ def show_lights(view: View, choice: str | None, saving: bool) -> Any:
                 blocks.note(ASSUMPTION) if board.movable else None,
                 *(blocks.note(f.message) for f in board.findings if f.severity == "note"),
                 blocks.note(board.network.note) if board.network.note else None,
-                None if top.base is None else blocks.note(words.basis(view.sample, top.base)),
+                desk.basis(),
                 blocks.folded("As a table", blocks.table(lights_table(board, lights, change))),
             ],
             className="lights-notes",

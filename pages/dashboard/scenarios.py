@@ -40,6 +40,7 @@ def scenarios_part(desk: Desk) -> Any:
         blocks.lead(scenarios_sentence(board, desk.measure, saved)),
         blocks.table(scenarios_table(board, desk.settings, saved)),
         blocks.note(f"In brackets, the change in points. {ASSUMPTION}"),
+        desk.basis(),
     )
     return [
         compared,
