@@ -26,7 +26,9 @@ app = dash.Dash(
     health_endpoint="health",
     enable_mcp=False,
 )
+icon = f'<link rel="icon" href="{app.get_asset_url("icon.svg")}">'
 app.index_string = app.index_string.replace("<html>", '<html lang="en">')
+app.index_string = app.index_string.replace("{%favicon%}", icon)
 app.layout = shell()
 load_pages()
 protect(server, app.csp_hashes)

@@ -39,7 +39,10 @@ def effects_sentence(effects: pd.DataFrame, category: str = SATISFIED) -> str:
         return f"Too few to say: no effect rests on {MINIMUM_BASE} answers on each side."
     clear = table[holm(table["p_value"]) < 0.05]
     if clear.empty:
-        return f"Nothing here clearly goes with the chance of {_outcome(category)}."
+        return (
+            "With the others equal, and allowing for how many are tested, no effect on the chance "
+            f"of {_outcome(category)} is clear."
+        )
     row = clear.iloc[clear[["conf_low", "conf_high"]].abs().min(axis=1).argmax()]
     low, high = sorted(np.abs([row.conf_low, row.conf_high]))
     size, bounds = words.points(abs(row.estimate)), words.interval(low, high, words.points)

@@ -142,7 +142,7 @@ def under_headings(figure: go.Figure, headings: Iterable[str], names: Iterable[s
     middles, written, depth, last = [], [], 0.0, None
     for heading, name in zip(headings, names, strict=True):
         if heading != last:
-            text, last = label(heading, 64), heading
+            text, last = label(heading, 48), heading  # as wide as a tablet's plot
             written.append({"text": f"<b>{text}</b>", "y": depth + 8})
             depth += height(text) + 4
         middles.append(depth + height(label(name)) / 2)

@@ -14,7 +14,7 @@ from analytics.survey.spelling import quoted
 
 from . import figures, words
 from .tables import Column, Table
-from .theme import DIVERGING
+from .theme import BAD, GOOD, INK, MUTED, tint
 
 MOST_SHOWN = 30
 NAMED_COLUMNS = 8
@@ -126,7 +126,13 @@ def superiority_heatmap(comparison: GroupComparison) -> go.Figure:
 
     places = range(len(shown))
     cells = np.array([[cell(y, x) for x in places] for y in places])
-    tints = (DIVERGING[0], DIVERGING[1], "#e6e8eb", DIVERGING[3], DIVERGING[4])
+    tints = (
+        tint(BAD, 0.72),
+        tint(BAD, 0.36),
+        tint(MUTED, 0.16),
+        tint(GOOD, 0.34),
+        tint(GOOD, 0.68),
+    )
     heatmap = go.Heatmap(
         z=np.where(np.isnan(gamma), np.nan, strength * clear),
         zmin=-1,
@@ -135,7 +141,7 @@ def superiority_heatmap(comparison: GroupComparison) -> go.Figure:
         showscale=False,
         text=cells[..., 0].tolist(),
         texttemplate="%{text}",
-        textfont={"size": 11 if len(shown) > 16 else 14},
+        textfont={"color": INK, "size": 11 if len(shown) > 16 else 14},
         hovertext=cells[..., 1].tolist(),
         hoverinfo="text",
         hoverongaps=False,

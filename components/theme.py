@@ -62,6 +62,11 @@ pio.templates["ridelens"] = go.layout.Template(
 pio.templates.default = "ridelens"
 
 
+def tint(colour: str, opacity: float) -> str:
+    """See-through, so that ``INK`` can be read on it in both themes."""
+    return "rgba({}, {}, {}, {})".format(*bytes.fromhex(colour[1:]), opacity)
+
+
 def rating_colours(points: int) -> list[str]:
     """One colour for each point of a scale, worst first."""
     stops = np.array([list(bytes.fromhex(colour[1:])) for colour in DIVERGING])

@@ -13,7 +13,7 @@ from analytics.results import Floats
 
 from .. import words
 from ..figures import estimates_chart, label, ratings_chart, rows_layout
-from ..theme import BAD, GOOD, INK, MUTED
+from ..theme import BAD, GOOD, INK, MUTED, tint
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,11 +74,7 @@ class Matrix(Rows):
     headings: tuple[str, ...]
 
     def figure(self) -> go.Figure:
-        tints = [
-            (0, "rgba(200,85,43,.38)"),
-            (0.5, "rgba(138,148,161,.08)"),
-            (1, "rgba(42,116,180,.34)"),
-        ]
+        tints = [(0, tint(BAD, 0.38)), (0.5, tint(MUTED, 0.08)), (1, tint(GOOD, 0.34))]
         cells = go.Heatmap(
             z=self.table["marks"].tolist(),
             text=self.table["cells"].tolist(),
@@ -201,7 +197,8 @@ class Quadrant:
 
     def figure(self) -> go.Figure:
         (x, y), (across, upward) = self.points, self.spans
-        names = [name or ("", "top") for name in self.names()]
+        height = min(300 + 11 * len(x), 640)  # more items need more room for their names
+        names = [name or ("", "top") for name in self.names(height=height)]
         sides = {"top": "top center", "bottom": "bottom center"}
         dots = go.Scatter(
             x=x,
@@ -216,10 +213,10 @@ class Quadrant:
             cliponaxis=False,
         )
         corner = {"x0": across[0], "x1": x.mean(), "y0": y.mean(), "y1": upward[1]}
-        corner |= {"fillcolor": "rgba(200,85,43,.09)", "line": {"width": 0}, "layer": "below"}
+        corner |= {"fillcolor": tint(BAD, 0.09), "line": {"width": 0}, "layer": "below"}
         corner |= {"label": {"text": "Important and weak", "textposition": "top left"}}
         layout = {
-            "height": 460,
+            "height": height + 80,
             "xaxis": {"title": self.across, "range": across},
             "yaxis": {"title": self.upward, "range": upward},
             "shapes": [corner],

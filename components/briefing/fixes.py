@@ -9,6 +9,7 @@ from analytics.briefing import headline, importance_gaps
 from analytics.ordinal.priorities import Priorities, priorities
 from analytics.results import MINIMUM_BASE
 from analytics.survey import Sample
+from analytics.survey.spelling import quoted
 
 from .. import words
 from ..tables import BASE, Column, Table, bounded
@@ -124,7 +125,7 @@ def _quadrant(sample: Sample, table: pd.DataFrame, base: int) -> Exhibit:
             if len(urgent) == 1
             else "matter more than the average item and are"
         )
-        finding = f"{words.a_few(urgent, 3)} {verb} rated worse."
+        finding = f"{quoted(urgent, 3)} {verb} rated worse."
     method = "Importance is an item's share of all that the items explain of the overall rating."
     return Exhibit(
         "Importance and performance", finding, footer(sample, base), chart=chart, method=method

@@ -1,5 +1,6 @@
 """The board of lights. ``paint`` gives what a what-if changes, for assets/lights.js to apply."""
 
+import re
 from typing import Any
 
 from dash import html
@@ -60,8 +61,15 @@ def areas(board: Board, lights: Readings, change: WaveChange | None) -> Componen
     ]
     loose = [branch(id, inner, True) for id, inner in top.items() if not inner]
     if loose:
-        cards.append(card(len(loose), *loose))
+        heading = [html.Strong("Other items")] if cards else []
+        cards.append(card(len(loose), *heading, *loose))
     return html.Div(cards, className="lights-areas")
+
+
+def _breakable(text: str) -> Any:
+    """Lets "Lifts/escalators/stairs" wrap at a slash rather than inside a word."""
+    first, *others = re.split("(?<=/)", text)
+    return [first, *(part for other in others for part in (html.Wbr(), other))]
 
 
 def _face(light: Light) -> dict[str, Any]:
@@ -90,7 +98,7 @@ def _light(
     name = node.name if state in ("satisfied", "dissatisfied") else f"{node.name}: {state}"
     about = {"data-slider": f"{node.name}, % {state}"} if slider else {}
     parts = [
-        html.Span(name + after, className="light-name"),
+        html.Span(_breakable(name + after), className="light-name"),
         html.Span(face["word"], className="light-word"),
         html.Span(face["share"], className="light-share"),
         html.Span(className="light-track", **about),

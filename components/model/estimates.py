@@ -71,7 +71,10 @@ def model_sentence(fit: OrdinalFit, terms: pd.DataFrame) -> str:
         return f"No effect can be reported from these answers: {words.TOO_FEW}."
     best = shown.loc[shown.clarity.idxmax()]
     if holm(effects_of(terms).p_value)[effects_of(terms).index.get_loc(best.name)] >= LEVEL:
-        return f"No single predictor clearly goes with “{fit.outcome.label}”."
+        return (
+            "With the others equal, and allowing for how many are tested, no effect on "
+            f"“{fit.outcome.label}” is clear."
+        )
     subject = f"“{best.label}”"
     if (predictor := fit.design.predictors.get(best.term)) and not predictor.is_factor:
         subject = f"each {'point' if predictor.rating else 'unit'} more of {subject}"

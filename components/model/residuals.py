@@ -10,9 +10,9 @@ from analytics.ordinal.diagnostics.residuals import ResidualPlot, Residuals
 from analytics.results import MINIMUM_BASE
 
 from .. import figures, words
-from ..theme import GOOD, INK, MUTED
+from ..theme import GOOD, INK, MUTED, tint
 
-BAND = "rgba(42, 116, 180, 0.18)"
+BAND = tint(GOOD, 0.18)
 MOST_LEVELS = 20
 HEIGHT = 300
 TITLE = "Surrogate residual"

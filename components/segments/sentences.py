@@ -9,6 +9,7 @@ from analytics.trees.splits import Split
 from .. import words
 
 MOST_NAMED = 6
+ALL_BUT = "any answer but "
 
 
 def answers(condition: Condition, codebook: Codebook, most: int = MOST_NAMED) -> str:
@@ -18,6 +19,8 @@ def answers(condition: Condition, codebook: Codebook, most: int = MOST_NAMED) ->
     given = span or _levels(condition.levels, codebook[condition.column], most)
     if not condition.no_answer:
         return given
+    if given.startswith(ALL_BUT):
+        return "anything but " + given.removeprefix(ALL_BUT)
     return f"{given} (or skipped)" if given else "skipped"
 
 
@@ -156,7 +159,7 @@ def _levels(named: tuple[str, ...], question: Question, most: int) -> str:
             return f"{named[0]} or higher"
         return f"{named[0]} {'to' if len(named) > 2 else 'or'} {named[-1]}"
     if len(others) < min(len(named) - 2, most):
-        return f"any answer but {words.listing(others, 'or')}"
+        return ALL_BUT + words.listing(others, "or")
     if len(named) > most:
         named = (*named[: most - 1], f"one of {len(named) - most + 1} others")
     return words.listing(named, "or")
