@@ -150,15 +150,10 @@ def measures_table(fitted: Measures, held_out: Measures | None) -> Table:
     rows = [
         (text, getattr(fitted, key), getattr(held_out, key, np.nan)) for key, text in names.items()
     ]
-    return Table(
-        "Measures of fit",
-        pd.DataFrame(rows, columns=["measure", "fitted", "held_out"]),
-        {
-            "measure": "Measure",
-            "fitted": ("As fitted", _precise),
-            "held_out": ("Cross-validated", _precise),
-        },
-    )
+    columns: dict[str, Column] = {"measure": "Measure", "fitted": ("As fitted", _precise)}
+    columns |= {"held_out": ("Cross-validated", _precise)} if held_out else {}
+    data = pd.DataFrame(rows, columns=["measure", "fitted", "held_out"])
+    return Table("Measures of fit", data, columns)
 
 
 def comparison_sentence(comparison: pd.DataFrame) -> str:

@@ -104,7 +104,7 @@ def check_evidence(check: Check) -> str:
         return ""
     overall = f"{evidence(check.overall)}. " if np.isfinite(check.overall.p_value) else ""
     if check.assumption == "parallel" and "score" in check.overall.method.lower():
-        overall = f"Brant's test is not valid with guessing, or with few extreme ratings. {overall}"
+        overall = f"Brant's test misleads with guessing or with sparse answers. {overall}"
     if len(check.table) == 1:
         return overall
     allowing = "this test and one" if overall else "one test"

@@ -13,12 +13,12 @@ from analytics.networks.layout import places
 from analytics.results import MINIMUM_BASE, Floats
 
 from .. import graph, words
-from ..theme import INK, MUTED, SERIES, rating_colours
+from ..theme import INK, MUTED, SERIES, rating_colours, tint
 from .sources import source_tag
 
 WIDTH, GAP, PAD, LINE = 216, 7, 8, 15
 BAR = 146
-HOT = "rgba(224, 138, 30, {:.2f})"
+HOT = SERIES[1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,8 +61,8 @@ class Drawing:
     def elements(self) -> list[graph.Element]:
         hottest, nodes = max(self.heat.values(), default=0) or 1, []
         for id, (height, content) in self.cards.items():
-            tint = HOT.format(0.5 * self.heat.get(id, 0) / hottest)
-            svg = graph.picture(WIDTH, height, _box(0, 0, WIDTH, height, tint) + content, 3)
+            glow = tint(HOT, round(0.5 * self.heat.get(id, 0) / hottest, 2))
+            svg = graph.picture(WIDTH, height, _box(0, 0, WIDTH, height, glow) + content, 3)
             kind = "objective" if id == self.network.objective else self.network[id].kind
             nodes.append(graph.node(id, WIDTH, height, svg=svg, at=self.centres[id], classes=kind))
         return nodes + [graph.edge(*arc) for arc in self.arcs]

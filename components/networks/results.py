@@ -51,7 +51,9 @@ def nodes_table(fit: NetworkFit) -> Table:
     for node in reversed(fit.network.order):
         shown = not too_few(fit, node.id)
         model, seen = (
-            " / ".join(words.points(share) for share in found[node.id])
+            "\N{NO-BREAK SPACE}/\N{NO-BREAK SPACE}".join(
+                words.points(share) for share in found[node.id]
+            )
             if shown and node.id in found
             else words.DASH
             if shown

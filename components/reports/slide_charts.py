@@ -20,6 +20,7 @@ from pptx.enum.chart import (
 )
 from pptx.enum.dml import MSO_LINE
 from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
+from pptx.oxml.ns import qn
 from pptx.util import Pt
 from xlsxwriter import Workbook
 
@@ -63,15 +64,14 @@ def add_chart(slide: Any, box: Box, shown: Chart) -> None:
 def add_table(
     slide: Any, box: Box, headings: Sequence[str], rows: list[list[str]], right: Sequence[bool]
 ) -> Any:
-    left, top, width, height = box
-    height = min(height, Pt(24) * (len(rows) + 1))
-    table = slide.shapes.add_table(len(rows) + 1, len(headings), left, top, width, height).table
+    box = _no_taller(box, 24 * (len(rows) + 1))
+    table = slide.shapes.add_table(len(rows) + 1, len(headings), *box).table
     lengths = [
         min(max(map(len, [*heading.split(), *(row[c] for row in rows)])), 50) + 5
         for c, heading in enumerate(headings)
     ]
     for column, length in zip(table.columns, lengths, strict=True):
-        column.width = width * length // sum(lengths)
+        column.width = box[2] * length // sum(lengths)
     for r, row in enumerate([headings, *rows]):
         for c, text in enumerate(row):
             cell = table.cell(r, c)
@@ -95,7 +95,7 @@ def write(paragraph: Any, text: str, size: int, colour: str | None = None) -> An
 def _bars(slide: Any, box: Box, bars: Bars) -> None:
     table = bars.table
     data = _Categories.of(table["label"], {bars.title: table["estimate"] * bars.scale})
-    chart = _across(slide, box, XL_CHART_TYPE.BAR_CLUSTERED, data)
+    chart = _across(slide, _no_taller(box, 70 + 80 * len(table)), XL_CHART_TYPE.BAR_CLUSTERED, data)
     low, high = bars.ends
     room = 0.3 * (high - low) or 1
     chart.value_axis.maximum_scale = high + room * (high >= 0)
@@ -118,8 +118,7 @@ def _bars(slide: Any, box: Box, bars: Bars) -> None:
 def _ratings(slide: Any, box: Box, ratings: Ratings) -> None:
     shares = zip(*ratings.table["shares"], strict=True)
     data = _Categories.of(ratings.table["label"], dict(zip(ratings.levels, shares, strict=True)))
-    left, top, width, height = box
-    box = left, top, width, min(height, Pt(190 + 40 * len(ratings.table)))
+    box = _no_taller(box, 190 + 40 * len(ratings.table))
     chart = _across(slide, box, XL_CHART_TYPE.BAR_STACKED_100, data)
     chart.has_legend = True
     chart.legend.position, chart.legend.include_in_layout = XL_LEGEND_POSITION.TOP, False
@@ -216,9 +215,17 @@ def _across(slide: Any, box: Box, kind: XL_CHART_TYPE, data: Any) -> Any:
     chart = _chart(slide, box, kind, data)
     chart.category_axis.reverse_order = True
     chart.category_axis.tick_label_position = XL_TICK_LABEL_POSITION.LOW
+    # Left to themselves, slide programs drop every other label when rows are tight.
+    axis = chart.category_axis._element
+    skip = axis.makeelement(qn("c:tickLblSkip"), val="1")
+    axis.insert_element_before(skip, "c:tickMarkSkip", "c:noMultiLvlLbl", "c:extLst")
     chart.value_axis.visible = chart.value_axis.has_major_gridlines = False
     chart.plots[0].gap_width, chart.plots[0].vary_by_categories = 45, False
     return chart
+
+
+def _no_taller(box: Box, points: int) -> Box:
+    return *box[:3], min(box[3], Pt(points))
 
 
 def _scale(axis: Any, title: str, span: tuple[float, float]) -> None:

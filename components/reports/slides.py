@@ -14,7 +14,7 @@ from pptx.util import Inches, Pt
 
 from analytics import SurveyError
 
-from ..briefing.charts import Rows
+from ..briefing.charts import Matrix, Rows
 from ..briefing.exhibit import Exhibit
 from .slide_charts import Box, add_chart, add_table, write
 
@@ -107,7 +107,8 @@ def _pages(exhibit: Exhibit) -> Iterator[Callable[[Any, Box], Any]]:
     chart = exhibit.chart
     if isinstance(chart, Rows):
         lines = math.ceil(chart.table["label"].str.len().max() / 50)
-        for part in chart.parts(14 if lines <= 1 else max(24 // lines, 3)):
+        room = 24 if isinstance(chart, Matrix) else 20
+        for part in chart.parts(14 if lines <= 1 else max(room // lines, 3)):
             yield partial(add_chart, shown=part)
     elif chart:
         yield partial(add_chart, shown=chart)

@@ -61,6 +61,7 @@ def test_slides_and_workbook_hold_the_same_gain_as_the_analysis(city):
     slide = next(s for s in deck.slides if s.shapes.title.text.startswith("Fix Punctuality"))
     chart = next(shape.chart for shape in slide.shapes if shape.has_chart)
     assert chart.series[0].values[0] == pytest.approx(gain)
+    assert chart.part.blob.count(b'tickLblSkip val="1"') == 1  # every bar keeps its label
     numbers = [c.value for c in cells(report_file(subject(city), "xlsx")) if c.data_type == "n"]
     assert pytest.approx(gain) in numbers
 

@@ -93,6 +93,16 @@ def test_many_terms_on_few_respondents_raise_no_more_false_alarms(factors, count
     assert rates.max() <= 0.1 and rates.mean() <= 0.06, rates
 
 
+def test_a_small_group_raises_no_more_false_alarms_on_parallel_lines():
+    flagged = []
+    for seed in range(150):
+        data = riders(seed, 600).assign(staff=np.where(np.arange(600) < 12, "Yes", "No"))
+        fit = fit_ordinal(data, "rating", [*PREDICTORS, "staff"])
+        if (check := check_parallel(fit.sample, fit.spec)).status != "unknown":
+            flagged.append(check.status != "holds")
+    assert len(flagged) > 80 and np.mean(flagged) <= 0.08
+
+
 @pytest.mark.parametrize(
     "options",
     [{"uncertainty": "style"}, {"scale": ["car"], "separate": ["income"], "link": "probit"}],

@@ -18,11 +18,12 @@ from ...survey.weights import blocks_of
 from ..estimation import Solution, estimate
 from ..fit import OrdinalFit
 from ..fitting import fit_model
-from ..hypotheses import adjusted_likelihood_ratio
+from ..hypotheses import LEVEL, adjusted_likelihood_ratio
 from .scores import score_test
-from .verdicts import Check, Remedy, contrast_test, judge, too_few
+from .verdicts import Check, Remedy, contrast_test, joint_p_value, judge, too_few
 
-FEWEST_PER_EFFECT = 3
+CONFIRMED_AT = 0.1
+"""Asking 5% of both tests would flag a true model only half as often as is meant."""
 FEWEST_PER_DF = 10
 MOST_PARAMETERS = 90
 MOST_BRANT_PARAMETERS = 1500
@@ -40,27 +41,29 @@ class Brant:
 
 @analysis(effort=25)
 def check_parallel(sample: Sample, spec: ModelSpec) -> Check:
-    """By Brant's test where it is valid: without guessing, and with enough answers at both ends."""
+    """By Brant's test. That knows nothing of guessing, so a CUP model takes score tests."""
     fit = fit_model(sample, spec)
     if untestable := _untestable(fit):
         return untestable
     if fit.form.widths[3]:
-        return _by_scores(fit)
+        return _judged(fit, *_score_tests(fit))
     brant = brant_test(fit)
     if brant.omnibus is None:
         return Check("parallel", "unknown", brant.reason, offers_likelihood_ratio=True)
-    totals = np.bincount(fit.answers, fit.weights.values)[list(fit.form.chosen)]
-    if min(totals[0], totals[-1]) < FEWEST_PER_EFFECT * sum(fit.form.widths[:2]):
-        return _by_scores(fit)
+    # Brant's statistic soars where answers are sparse, as when a small group skips a rating.
+    if joint_p_value(brant.omnibus, brant.by_predictor.values()) < LEVEL:
+        overall, each = _score_tests(fit)
+        if joint_p_value(overall, each.values()) >= CONFIRMED_AT:
+            return _judged(fit, overall, each)
     return _judged(fit, brant.omnibus, brant.by_predictor)
 
 
-def _by_scores(fit: OrdinalFit) -> Check:
+def _score_tests(fit: OrdinalFit) -> tuple[ChiSquare, dict[str, ChiSquare]]:
     columns = fit.design.columns["location"]
     tested = {name: [columns[place] for place in places] for name, places in _tested(fit).items()}
     every = tuple(chain(*tested.values()))
     test = score_test(fit, "separate", every)
-    return _judged(fit, test(every), {name: test(own) for name, own in tested.items()})
+    return test(every), {name: test(own) for name, own in tested.items()}
 
 
 @analysis(effort=300)

@@ -1,5 +1,6 @@
 """From tests to a verdict: whether an assumption fails, by how much, and what mends it."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -61,23 +62,27 @@ def contrast_test(fit: OrdinalFit, estimate: Floats, covariances: list[Floats]) 
     return max(tests, key=lambda test: np.nan_to_num(test.p_value, nan=2))
 
 
+def joint_p_value(overall: ChiSquare, each: Collection[ChiSquare]) -> float:
+    """The overall test and the strongest single one, joined by Simes's rule."""
+    single = float(pd.Series(holm([test.p_value for test in each])).min())
+    if len(each) < 2 or np.isnan(single + overall.p_value):
+        return single
+    smaller, larger = sorted((single, overall.p_value))
+    return min(2 * smaller, larger)
+
+
 def judge(
     assumption: Assumption,
     fit: OrdinalFit,
     overall: ChiSquare,
     candidates: list[tuple[Remedy, ChiSquare]],
 ) -> Check:
-    """One verdict from the overall test and the strongest single one, joined by Simes's rule."""
     table = pd.DataFrame(
         [{"label": remedy.subject, "kind": remedy.kind} | vars(test) for remedy, test in candidates]
     )
     table["p_corrected"] = holm(table.p_value)
-    if table.p_value.isna().all():
+    if np.isnan(p_value := joint_p_value(overall, [test for _, test in candidates])):
         return Check(assumption, "unknown", "There are too few respondents or clusters to test it.")
-    p_value = float(table.p_corrected.min())
-    if len(table) > 1 and np.isfinite(overall.p_value):
-        smaller, larger = sorted((p_value, overall.p_value))
-        p_value = min(2 * smaller, larger)
     if p_value >= LEVEL:
         return Check(assumption, "holds", "", p_value, overall, table)
     # P-values underflow in large samples, where the statistics still tell the candidates apart.
