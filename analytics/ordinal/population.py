@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..design import PARTS, Column, Rows, Values
+from ..design import PARTS, Column, Rows, Values, column_table
+from ..lazy import cached_property
 from ..results import Codes, Floats, Mask
 from .fit import OrdinalFit, Profile, blurred
 from .model import Prediction
@@ -80,7 +81,6 @@ class Populations:
 
     def __init__(self, fit: OrdinalFit, at_means: bool = False) -> None:
         self.fit, self.at_means = fit, at_means
-        self._parts: list[Floats] = []
         self._last: tuple[object, Pooled] | None = None
 
     def setting(self, names: Collection[str], slope_of: str | None = None) -> Population | Pooled:
@@ -101,26 +101,31 @@ class Populations:
             self._last = key, self._pooled(names, weights)
         return self._last[1]
 
+    @cached_property
+    def _parts(self) -> dict[str, Floats]:
+        rows = self.fit.rows
+        return {part: np.ascontiguousarray(getattr(rows, part)) for part in PARTS}
+
+    @cached_property
+    def _indices(self) -> dict[str, Floats]:
+        """The linear predictors of each part that has columns."""
+        return {p: (table @ self.fit.parts[p]).T for p, table in self._parts.items() if table.size}
+
     def _pooled(self, names: Collection[str], weights: Floats) -> Pooled:
         fit = self.fit
-        if not self._parts:
-            rows = fit.rows
-            self._parts = [np.ascontiguousarray(getattr(rows, part)) for part in PARTS]
-        own = parameters_of(fit, lambda column: _reads(column, names))
-        others = fit.form.split(np.where(own, 0, fit.parameters))
-        indices = [
-            index
-            for part, table in zip(PARTS, self._parts, strict=True)
-            if table.size
-            for index in np.atleast_2d((table @ others[part]).T)
-        ]
+        indices: list[Floats] = []
+        for part, whole in self._indices.items():
+            columns = fit.design.columns[part]
+            own = [place for place, column in enumerate(columns) if _reads(column, names)]
+            table = column_table(tuple(columns[place] for place in own), fit.values)
+            indices += list(np.atleast_2d(whole - fit.parts[part][own].T.dot(table)))
         blur = as_answered(fit, fit.values, names).blur
         pool = _pools(indices if blur is None else [*indices, np.log(blur)], len(weights))
         totals = np.bincount(pool, weights).astype(float)
         held = totals > 0
         add_up = sparse.csc_array((weights, pool, np.arange(len(pool) + 1)))
         location, separate, scale, uncertainty = (
-            (add_up @ table)[held] / totals[held, None] for table in self._parts
+            (add_up @ table)[held] / totals[held, None] for table in self._parts.values()
         )
         blur = None if blur is None else (add_up @ blur)[held] / totals[held]
         return Pooled(fit, Rows(location, separate, scale, uncertainty, blur), totals[held])

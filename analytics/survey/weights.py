@@ -68,7 +68,8 @@ class Weights:
         start = 0
         for block in blocks:
             rows, start = slice(start, start + len(block)), start + len(block)
-            products += (block * self._squared[rows, None]).T @ block
+            scaled = block * np.sqrt(self._squared[rows, None])
+            products += scaled.T @ scaled  # a matrix times itself costs half as much
             sums += self.values[rows] @ block
         return self._between_rows(products, sums)
 
