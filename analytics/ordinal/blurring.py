@@ -2,6 +2,7 @@
 
 A filled answer hides variance beta' C beta of the linear predictor, so that row's error is wider by
 its blur, sqrt(1 + k beta' C beta). The blur depends on beta, so fit and blur are brought to agree.
+That happens in the centred parameters of the search, where beta is in units of a typical spread.
 """
 
 from dataclasses import replace
@@ -36,26 +37,25 @@ def correct(
 ) -> tuple[Solution, Floats, Floats, float]:
     """The corrected fit, the slopes behind its blur, its covariance and its effective size."""
     form, data = solution.form, solution.likelihood
-    picker, assumed = _picker(design, solution), solution.parameters
+    picker, assumed = _picker(design, solution), solution.optimum.parameters
     for done in range(MOST_REFITS):
         report_progress(0.5 + done / 2 / MOST_REFITS, "Allowing for skipped answers")
         slopes = picker @ assumed
         rows = replace(data.rows, blur=blurred(values, design, form.link, slopes).blur)
         start = None if solution.optimum.diverging.any() else assumed
         solution = solution.again(rows, start)
-        errors = np.sqrt(solution.covariance()[0].diagonal())
+        errors = np.sqrt(solution.search_covariance()[0].diagonal())
         response = _Response(solution, design, values, slopes)
         echo = response.to_slopes() @ picker
         # A refit's change returns through the blur, again and again: a geometric series.
         gain: Floats = np.eye(form.size)
         if np.abs(np.linalg.eigvals(echo)).max() < 0.9:
             gain = np.linalg.inv(gain - echo).astype(float)
-        assumed = assumed + gain @ (solution.parameters - assumed)
-        if (
-            np.abs(picker @ (assumed - solution.parameters)) <= CLOSE_ENOUGH * (picker @ errors)
-        ).all():
+        found = solution.optimum.parameters
+        assumed = assumed + gain @ (found - assumed)
+        if (np.abs(picker @ (assumed - found)) <= CLOSE_ENOUGH * (picker @ errors)).all():
             break
-    covariance, size = solution.covariance(weights)
+    (covariance, size), gain = solution.search_covariance(weights), solution.jacobian @ gain
     return solution, slopes, gain @ (covariance + response.filler_noise()) @ gain.T, size
 
 
@@ -89,7 +89,7 @@ class _Response:
             likelihood = Likelihood(form, wider, data.answers[some], weights, data.centres)
             return np.hstack([block.T for block in likelihood.scores(moved)])
 
-        bread = solution.jacobian @ invert(optimum.information) * ~optimum.diverging[:, None]
+        bread = invert(optimum.information) * ~optimum.diverging[:, None]
         self._bread, still = bread, scores(0, 0)
         self._by_mean = (scores(step, 0) - still) * (weights / step)
         self._by_variance = (scores(0, step) - still) * (weights / step)

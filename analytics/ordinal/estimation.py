@@ -51,7 +51,7 @@ class Solution:
         return Prediction(self.form, self.parameters, rows)
 
     def again(self, rows: Rows, start: Floats | None) -> "Solution":
-        """The same answers and weights, fitted to other rows."""
+        """The same answers, weights and columns with another blur, from a start of the search."""
         data, form = self.likelihood, self.form
         return estimate(
             rows,
@@ -60,7 +60,7 @@ class Solution:
             form.link_name,
             points=form.points,
             style=form.style,
-            start=start,
+            start=None if start is None else _moved(form, start, data.centres, 1)[0],
         )
 
     def covariance(self, design: Weights | None = None) -> tuple[Floats, float]:
@@ -69,6 +69,10 @@ class Solution:
         It is the inverse observed information, or the sandwich under a ``design`` whose values
         are the weights of the fit.
         """
+        covariance, size = self.search_covariance(design)
+        return self.jacobian @ covariance @ self.jacobian.T, size
+
+    def search_covariance(self, design: Weights | None = None) -> tuple[Floats, float]:
         # Along the way to infinity the curvature is nil, and rounding would swamp finite terms.
         information = self.optimum.information
         ridge = np.diag(1e-5 * information.diagonal() * self.optimum.diverging)
@@ -76,7 +80,7 @@ class Solution:
         if design is not None:
             middle = design.covariance_of_blocks(self.likelihood.scores(self.optimum.parameters))
             covariance, size = covariance @ middle @ covariance, float((covariance * middle).sum())
-        return self.jacobian @ covariance @ self.jacobian.T, size
+        return covariance, size
 
     @property
     def jacobian(self) -> Floats:

@@ -27,6 +27,7 @@ from .fit import OrdinalFit, fitting_weights
 from .links import link_named
 
 FEWEST_PER_PARAMETER = 5
+FARTHEST_ORIGIN = 80
 
 
 def fit_ordinal(
@@ -102,6 +103,7 @@ def fit_model(sample: Sample, spec: ModelSpec) -> OrdinalFit:
             solution = cumulative
             message = "No uncertainty is found: the best fit is the cumulative model itself."
             findings.append(Finding("no_uncertainty", message, "note"))
+    _check_origin(design, solution)
     slopes = None
     if design.filler:
         solution, slopes, covariance, size = correct(solution, design, values, weights)
@@ -146,6 +148,18 @@ def _check_outcome(sample: Sample, spec: ModelSpec, answers: Codes) -> None:
         raise SurveyError(
             f"Everyone here answered “{question.labels[answers[0]]}” to “{question.label}”, so "
             "there is nothing to explain. Widen the filter or choose another outcome."
+        )
+
+
+def _check_origin(design: Design, solution: Solution) -> None:
+    """Effects are in units of the spread where its predictors are 0, which must not overflow."""
+    effects = solution.optimum.parameters[solution.form.slices["scale"]]
+    distances = np.abs(solution.likelihood.centres["scale"])
+    logs = np.abs(effects) * distances * (distances > 1)  # a factor's levels are never far
+    if logs.sum() > FARTHEST_ORIGIN:
+        raise SurveyError(
+            f"The values of “{design.columns['scale'][logs.argmax()].label}” are too far from 0 "
+            "for the spread to depend on it. Treat it as a factor, or subtract a typical value."
         )
 
 

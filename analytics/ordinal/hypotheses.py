@@ -90,7 +90,7 @@ def adjusted_likelihood_ratio(fit: OrdinalFit, larger_loglik: float, df: int) ->
 
     It stands in where separation leaves Wald's test undefined.
     """
-    test = likelihood_ratio_test((larger_loglik - fit.loglik) / fit.design_effect, 0, df)
+    test = likelihood_ratio_test((larger_loglik - fit.loglik) / max(fit.design_effect, 1), 0, df)
     return replace(test, method="Design-adjusted likelihood ratio") if fit.design_based else test
 
 

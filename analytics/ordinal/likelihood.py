@@ -93,8 +93,10 @@ class Likelihood:
         """Each row's unweighted gradient, a block at a time: rows x parameters."""
         for block in self._blocks(parameters):
             padded = np.zeros((self._size, len(block.probability)))
+            # Beside a separated fit, the least move can make a row impossible. It then has no say.
+            probability = np.where(block.probability > 0, block.probability, np.inf)
             for index, design in block.designs.items():
-                padded[self._where[index]] += design * (block.first[index] / block.probability)
+                padded[self._where[index]] += design * (block.first[index] / probability)
             yield padded[self._places].T
 
     def _designs(self, rows: slice) -> dict[int, Floats]:
@@ -136,13 +138,14 @@ class Likelihood:
         link = self.form.link
         cuts = np.array([indices[UPPER], indices[LOWER]]) - indices[SHIFT]
         sharpness = None
+        offset: Floats | float = 0
         if self.rows.blur is not None:
             sharpness = 1 / self.rows.blur[rows]
-            cuts += link.pivot * (self.rows.blur[rows] - 1)
+            offset = link.pivot * (1 - sharpness)
         if SCALE in indices:
             narrowing = np.exp(-np.clip(indices[SCALE], -100, 100))
             sharpness = narrowing if sharpness is None else narrowing * sharpness
-        cuts = link.clip(cuts if sharpness is None else cuts * sharpness)
+        cuts = link.clip(cuts if sharpness is None else cuts * sharpness + offset)
         below, density, bend = link.curves(cuts)
         probability = below[0] - below[1]
         if below[1].max() > 1 - 1e-5:
@@ -160,6 +163,7 @@ class Likelihood:
             (SHIFT, SHIFT): turn[0] - turn[1],
         }
         if SCALE in indices:
+            cuts = cuts - offset
             stretch = bend * cuts + density
             first[SCALE] = density[1] * cuts[1] - density[0] * cuts[0]
             second[UPPER, SCALE] = -stretch[0] * sharpness

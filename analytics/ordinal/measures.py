@@ -62,7 +62,10 @@ def cross_validated_measures(sample: Sample, spec: ModelSpec, seed: int = 0) -> 
             prediction = solution.predict(rows.take(tested))
             floor = 0.5 / totals.sum() / fit.form.points  # for a rating that training never saw
             scored = _scored(prediction, fit.answers[tested], held_out[tested], totals, floor)
-            scored["latent"] -= np.median(solution.predict(rows.take(training > 0)).latent)
+            # Each fold's latent scale has its own origin and, with unequal spread, its own unit.
+            trained = solution.predict(rows.take(training > 0))
+            scored["latent"] -= np.median(trained.latent)
+            scored[["latent", "width"]] *= np.exp(np.mean(np.log(trained.sharpness)))
             folds.append(scored)
     scored = pd.concat(folds)
     slope = 0.0

@@ -80,10 +80,11 @@ class Prediction:
         self.form, self.rows, self.parts = form, rows, form.split(parameters)
         shift, log_scale, log_odds = self._indices(rows)
         self.sharpness: Floats | float = np.exp(-np.clip(log_scale, -100, 100))
+        self._offset: Floats | float = 0.0
         if rows.blur is not None:
             self.sharpness = self.sharpness / rows.blur
-            shift = shift - form.link.pivot * (rows.blur - 1)
-        cuts = (self.parts["thresholds"][:, None] - shift) * self.sharpness
+            self._offset = form.link.pivot * (1 - 1 / rows.blur)
+        cuts = (self.parts["thresholds"][:, None] - shift) * self.sharpness + self._offset
         self.crossed = (cuts[1:] < cuts[:-1]).any(axis=0) if form.widths[1] else np.zeros(0, bool)
         if self.crossed.any():
             cuts = np.maximum.accumulate(cuts, axis=0)  # never a negative probability
@@ -128,7 +129,7 @@ class Prediction:
         """As ``average``, for the rate of change in probability as the rows move by ``change``."""
         share = self._shares(weights)
         shift, log_scale, log_odds = self._indices(change)
-        move = -shift * self.sharpness - self.cuts * log_scale
+        move = -shift * self.sharpness - self._scaled * log_scale
         turn = share * self.reasoned * (1 - self.reasoned)
         rise = self.density * move
         slope = self._spread @ (rise @ (share * self.reasoned))
@@ -159,10 +160,15 @@ class Prediction:
         return {
             "location": by_cut.sum(axis=0, keepdims=True) * self.sharpness,
             "separate": by_cut * self.sharpness,
-            "scale": (by_cut * self.cuts[:, None, :]).sum(axis=0, keepdims=True),
+            "scale": (by_cut * self._scaled[:, None, :]).sum(axis=0, keepdims=True),
             "uncertainty": self._excess[None] * (self.reasoned * (1 - self.reasoned)),
             "style": np.outer(self._guess_slope, 1 - self.reasoned)[None],
         }
+
+    @cached_property
+    def _scaled(self) -> Floats:
+        """The part of the cuts that the scale divides."""
+        return self.cuts - self._offset
 
     @cached_property
     def _excess(self) -> Floats:
@@ -199,7 +205,7 @@ class Prediction:
             each = self._spread[:, None, :] * (by_shift @ rows.separate).T
             jacobian[:, where["separate"]] = each.reshape(form.points, -1)
         if form.widths[2]:
-            jacobian[:, where["scale"]] = -self._spread @ ((by_cut * self.cuts) @ rows.scale)
+            jacobian[:, where["scale"]] = -self._spread @ ((by_cut * self._scaled) @ rows.scale)
         if by_odds is not None:
             jacobian[:, where["uncertainty"]] = by_odds @ rows.uncertainty
         return jacobian

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from analytics import fit_ordinal
+from analytics import SurveyError, fit_ordinal
 from analytics.ordinal import (
     LINKS,
     assess_uncertainty,
@@ -21,7 +21,7 @@ from analytics.ordinal import (
     suggest_model,
 )
 from analytics.ordinal.defaults import alike_items
-from analytics.ordinal.diagnostics import residual_plots, surrogate_residuals
+from analytics.ordinal.diagnostics import brant_test, residual_plots, surrogate_residuals
 from analytics.ordinal.measures import concordance
 from analytics.survey import as_sample
 from components.model import residuals as charts
@@ -196,3 +196,24 @@ def test_the_drivers_model_lists_rarely_rated_items_and_can_average_twins():
     averaged = fit_model(sample, model.spec.adding("averaged", ("a", "twin")))
     by_hand = fit_ordinal(data.assign(a=(data.a + data.twin) / 2), "rating", ["a", "b"])
     assert averaged.parameters == approx(by_hand.parameters)
+
+
+@pytest.mark.parametrize("link", ["logit", "cloglog"])
+def test_unequal_spread_with_skipped_answers_does_not_depend_on_an_origin(link):
+    data = skipped_items(0, np.array([0.5, 1.5, 1.2]), link=link)
+    data["rating"] = data.rating.mask((data.item0 > 0.5) & (data.index % 4 == 0), 6 - data.rating)
+
+    def fitted(origin):
+        moved = data.assign(item0=data.item0 + origin)
+        return fit_ordinal(moved, "rating", ["item0", "item1", "item2"], scale=["item0"], link=link)
+
+    near, far = fitted(0), fitted(40)
+    assert far.loglik == approx(near.loglik)
+    figures = [fit.marginal_effects()[["estimate", "std_error"]].to_numpy() for fit in (near, far)]
+    assert figures[1] == approx(figures[0], rel=1e-4)
+    held_out = [vars(cross_validated_measures(fit.sample, fit.spec)) for fit in (near, far)]
+    assert held_out[1] == approx(held_out[0], rel=1e-3)
+    brant = [brant_test(fit).omnibus for fit in (near, far)]
+    assert brant[0] is brant[1] or brant[1].statistic == approx(brant[0].statistic)
+    with pytest.raises(SurveyError, match="“item0” are too far from 0"):
+        fitted(2020)

@@ -100,7 +100,7 @@ def brant_test(fit: OrdinalFit) -> Brant:
         return Brant(None, {}, {}, "The model has too many terms for Brant's test.")
     prediction, tested, binary = fit.predict(), _tested(fit), []
     matrix = np.vstack([prediction.rows.location.T, prediction.rows.separate.T]).T
-    widths = np.broadcast_to(1 / prediction.sharpness, len(matrix))
+    widths = np.broadcast_to(np.median(prediction.sharpness) / prediction.sharpness, len(matrix))
     del prediction
     matrix -= matrix.mean(axis=0)
     every = [place for places in tested.values() for place in places]
