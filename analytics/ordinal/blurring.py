@@ -10,6 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..design import Design, Values, column_table
+from ..inference import delta_errors
 from ..newton import invert
 from ..progress import report_progress
 from ..results import Floats
@@ -37,14 +38,14 @@ def correct(
 ) -> tuple[Solution, Floats, Floats, float]:
     """The corrected fit, the slopes behind its blur, its covariance and its effective size."""
     form, data = solution.form, solution.likelihood
-    picker, assumed = _picker(design, solution), solution.optimum.parameters
+    picker, assumed = _picker(design, solution, values, weights.values), solution.optimum.parameters
     for done in range(MOST_REFITS):
         report_progress(0.5 + done / 2 / MOST_REFITS, "Allowing for skipped answers")
         slopes = picker @ assumed
         rows = replace(data.rows, blur=blurred(values, design, form.link, slopes).blur)
         start = None if solution.optimum.diverging.any() else assumed
         solution = solution.again(rows, start)
-        errors = np.sqrt(solution.search_covariance()[0].diagonal())
+        errors = delta_errors(picker, solution.search_covariance()[0])
         response = _Response(solution, design, values, slopes)
         echo = response.to_slopes() @ picker
         # A refit's change returns through the blur, again and again: a geometric series.
@@ -53,21 +54,25 @@ def correct(
             gain = np.linalg.inv(gain - echo).astype(float)
         found = solution.optimum.parameters
         assumed = assumed + gain @ (found - assumed)
-        if (np.abs(picker @ (assumed - found)) <= CLOSE_ENOUGH * (picker @ errors)).all():
+        if (np.abs(picker @ (assumed - found)) <= CLOSE_ENOUGH * errors).all():
             break
     (covariance, size), gain = solution.search_covariance(weights), solution.jacobian @ gain
     return solution, slopes, gain @ (covariance + response.filler_noise()) @ gain.T, size
 
 
-def _picker(design: Design, solution: Solution) -> Floats:
-    """From parameters to the finite slopes of ``filled_from``; separate effects are averaged."""
-    form = solution.form
+def _picker(design: Design, solution: Solution, values: Values, weights: Floats) -> Floats:
+    """From the finite parameters to the mean slope of each filled number in ``filled_from``.
+
+    Curves, interactions and separate effects make a slope differ between respondents and cuts.
+    """
+    form, some = solution.form, slice(None, None, values.size // RESPONSE_ROWS | 1)
+    values, share = values.take(some), weights[some] / weights[some].sum()
     picker = np.zeros((len(design.filled_from), form.size))
     for row, column in zip(picker, design.filled_from, strict=True):
-        parts = form.split(row)
-        for part, share in (("location", 1), ("separate", 1 / form.cuts)):
-            if column in design.columns[part]:
-                parts[part][design.columns[part].index(column)] = share
+        if column.factors[0][1] is None and column.predictor in values.skipped:
+            parts, change = form.split(row), design.change(values, column.predictor)
+            parts["location"][:] = share @ change.location
+            parts["separate"][:] = (share @ change.separate)[:, None] / form.cuts
     return picker * ~solution.optimum.diverging
 
 

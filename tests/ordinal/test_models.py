@@ -198,6 +198,17 @@ def test_the_drivers_model_lists_rarely_rated_items_and_can_average_twins():
     assert averaged.parameters == approx(by_hand.parameters)
 
 
+def test_a_curve_in_a_skipped_number_does_not_depend_on_its_origin():
+    data, names = skipped_items(0, np.array([0.5, 1.5, 1.2])), ["item0", "item1", "item2"]
+    pairs = [("item2", "item2"), ("item0", "item2")]
+    near, far = (
+        fit_ordinal(data.assign(item2=data.item2 + origin), "rating", names, interactions=pairs)
+        for origin in (0, 40)
+    )
+    figures = [fit.marginal_effects()[["estimate", "std_error"]].to_numpy() for fit in (near, far)]
+    assert figures[1] == approx(figures[0], rel=1e-4)
+
+
 @pytest.mark.parametrize("link", ["logit", "cloglog"])
 def test_unequal_spread_with_skipped_answers_does_not_depend_on_an_origin(link):
     data = skipped_items(0, np.array([0.5, 1.5, 1.2]), link=link)
