@@ -24,7 +24,7 @@ class TreeSettings(Frozen):
     misfit_limit: float = Field(default=MISFIT_LIMIT, ge=0, le=1)
     jitters: int = Field(default=1000, ge=1, le=100_000)
     bins: int = Field(default=128, ge=2, le=1000)
-    """A number with more different values than this is cut only at this many quantiles."""
+    """A number with more different values is cut only at this many quantiles of the rows."""
     seed: int = Field(default=0, ge=0)
 
 
