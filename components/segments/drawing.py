@@ -124,7 +124,7 @@ def _content(
         condition = next(c for c in node.rule if c.column == split.column)
         question, said = codebook[split.column], answers(condition, codebook, 5)
     lines = [(line, 'font-size="11" opacity=".8"') for line in _wrap(question.label, 32)]
-    lines += [(line, 'font-size="12" font-weight="600"') for line in _wrap(said, 26)]
+    lines += [(line, 'font-size="12" font-weight="600"') for line in _wrap(said, 24)]
     parts = [_text(4 + LINE * row, *line) for row, line in enumerate(lines, 1)]
     top = LINE * len(lines)
     share = f'<tspan font-size="18" font-weight="700">{whole_percent(satisfied.estimate)}</tspan>'
