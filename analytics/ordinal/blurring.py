@@ -56,7 +56,8 @@ def correct(
         assumed = assumed + gain @ (found - assumed)
         if (np.abs(picker @ (assumed - found)) <= CLOSE_ENOUGH * errors).all():
             break
-    (covariance, size), gain = solution.search_covariance(weights), solution.jacobian @ gain
+    covariance, size = solution.search_covariance(weights)
+    gain = solution.jacobian @ gain
     return solution, slopes, gain @ (covariance + response.filler_noise()) @ gain.T, size
 
 

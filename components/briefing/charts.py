@@ -171,7 +171,7 @@ class Quadrant:
         left, right = 5 * np.floor((x.min() - room) / 5), 5 * np.ceil((x.max() + room) / 5)
         return (max(left, 0), min(right, 100)), (0, float(np.ceil(y.max() * 1.15)) or 1)
 
-    def names(self, width: int = 520, height: int = 380) -> list[tuple[str, str] | None]:
+    def names(self, width: int, height: int) -> list[tuple[str, str] | None]:
         """Each point's name and side, most important first; None where no side is free."""
         ((left, right), (_, top)), (x, y) = self.spans, self.points
         x, y = (x - left) / (right - left) * width, y / top * height
@@ -198,7 +198,7 @@ class Quadrant:
     def figure(self) -> go.Figure:
         (x, y), (across, upward) = self.points, self.spans
         height = min(300 + 11 * len(x), 640)  # more items need more room for their names
-        names = [name or ("", "top") for name in self.names(height=height)]
+        names = [name or ("", "top") for name in self.names(520, height)]
         sides = {"top": "top center", "bottom": "bottom center"}
         dots = go.Scatter(
             x=x,

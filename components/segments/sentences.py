@@ -9,18 +9,20 @@ from analytics.trees.splits import Split
 from .. import words
 
 MOST_NAMED = 6
-ALL_BUT = "any answer but "
 
 
 def answers(condition: Condition, codebook: Codebook, most: int = MOST_NAMED) -> str:
     """The answers a condition admits: "Bus or Tram", "3 or lower", "over 20 (or skipped)"."""
+    question, named = codebook[condition.column], condition.levels
+    others = [label for label in question.labels if label not in named]
+    if question.kind != "ordinal" and 0 < len(others) < min(len(named) - 2, most):
+        whole = "anything" if condition.no_answer else "any answer"
+        return f"{whole} but {words.listing(others, 'or')}"
     bounds = (("over", condition.above), ("up to", condition.up_to))
     span = " and ".join(f"{word} {bound:.10g}" for word, bound in bounds if bound is not None)
-    given = span or _levels(condition.levels, codebook[condition.column], most)
+    given = span or _levels(named, question, most)
     if not condition.no_answer:
         return given
-    if given.startswith(ALL_BUT):
-        return "anything but " + given.removeprefix(ALL_BUT)
     return f"{given} (or skipped)" if given else "skipped"
 
 
@@ -150,7 +152,7 @@ def whole_percent(share: float) -> str:
 def _levels(named: tuple[str, ...], question: Question, most: int) -> str:
     if len(named) < 2:
         return "".join(named)
-    if not (others := [label for label in question.labels if label not in named]):
+    if set(named) >= set(question.labels):
         return "any answer"
     if question.kind == "ordinal":
         if named[0] == question.labels[0]:
@@ -158,8 +160,6 @@ def _levels(named: tuple[str, ...], question: Question, most: int) -> str:
         if named[-1] == question.labels[-1]:
             return f"{named[0]} or higher"
         return f"{named[0]} {'to' if len(named) > 2 else 'or'} {named[-1]}"
-    if len(others) < min(len(named) - 2, most):
-        return ALL_BUT + words.listing(others, "or")
     if len(named) > most:
         named = (*named[: most - 1], f"one of {len(named) - most + 1} others")
     return words.listing(named, "or")

@@ -225,6 +225,6 @@ def test_unequal_spread_with_skipped_answers_does_not_depend_on_an_origin(link):
     held_out = [vars(cross_validated_measures(fit.sample, fit.spec)) for fit in (near, far)]
     assert held_out[1] == approx(held_out[0], rel=1e-3)
     brant = [brant_test(fit).omnibus for fit in (near, far)]
-    assert brant[0] is brant[1] or brant[1].statistic == approx(brant[0].statistic)
+    assert brant[1].statistic == approx(brant[0].statistic)
     with pytest.raises(SurveyError, match="“item0” are too far from 0"):
         fitted(2020)
